@@ -1,20 +1,23 @@
 """One batch of an experiment: draw samples, design classifiers, find their errors."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 from sklearn.base import clone
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats
 from smallsample.core.mixture import as_hyperplane
+from smallsample.experiments import batch_kernels
 from smallsample.grids.census import Grids
 from smallsample.grids.model import cell_centers
 from smallsample.rules.base import Rule
 
 TEST_POINTS = 250
+
+_centers = cache(cell_centers)
 
 
 class Batch(NamedTuple):
@@ -25,25 +28,27 @@ class Batch(NamedTuple):
     cell_signs: Floats  # (fits, cells)
     X: Floats  # (fits, n, d)
     signs: Floats  # (fits, n)
-    queries: Floats  # (fits, d, m): test points, equally many from each cell
-    query_signs: Floats  # (fits, m)
+    queries: Floats  # (fits, d, m): test points, equally many from each cell in turn
+
+    @property
+    def query_signs(self) -> Floats:
+        """The test points' labels, of shape (fits, m)."""
+        return self.cell_signs.repeat(self.queries.shape[2] // len(self.centers), 1)
 
 
 def draw(grids: Grids, sigma: float, n: int, rng: np.random.Generator) -> Batch:
     """Draw a training sample and a fresh test sample for each grid."""
-    centers = cell_centers(grids.shape[1:])
+    centers = _centers(grids.shape[1:])
     fits, (cells, d) = len(grids), centers.shape
     # A grid stands for its complement too, and a classifier may tell them apart.
-    swaps = rng.choice([-1.0, 1.0], size=(fits, 1))
-    cell_signs = (2.0 * grids.reshape(fits, cells) - 1) * swaps
+    swaps = rng.integers(2, size=fits)
     sources = rng.integers(cells, size=(fits, n))
-    X = rng.normal(scale=sigma, size=(fits, n, d)) + centers.take(sources, axis=0)
-    signs = np.take_along_axis(cell_signs, sources, axis=1)
-    each = -(-TEST_POINTS // cells)
-    queries = rng.normal(scale=sigma, size=(fits, d, cells * each))
-    queries += centers.T.repeat(each, axis=1)
-    query_signs = cell_signs.repeat(each, axis=1)
-    return Batch(centers, sigma, cell_signs, X, signs, queries, query_signs)
+    X = rng.standard_normal((fits, n, d))
+    queries = rng.standard_normal((fits, d, cells * -(-TEST_POINTS // cells)))
+    cell_signs, signs = np.empty((fits, cells)), np.empty((fits, n))
+    batch_kernels.label(grids.reshape(fits, cells), swaps, sources, cell_signs, signs)
+    batch_kernels.place(centers, sigma, sources, X, queries)
+    return Batch(centers, sigma, cell_signs, X, signs, queries)
 
 
 def run(rules: Sequence[Any], grids: Grids, sigma: float, n: int, key: Any) -> Floats:
@@ -58,21 +63,19 @@ def run(rules: Sequence[Any], grids: Grids, sigma: float, n: int, key: Any) -> F
 
 def errors(rule: Any, batch: Batch, rng: np.random.Generator) -> Floats:
     """Return the error of the classifier that the rule designs from each sample."""
-    # Whatever the rule, a one-class sample gives the constant classifier.
-    result = np.asarray((batch.cell_signs != batch.signs[:, :1]).mean(axis=1))
-    mixed = (batch.signs != batch.signs[:, :1]).any(axis=1)
-    if _runs_in_batches(rule):
+    if not _runs_in_batches(rule):
+        found = np.empty(len(batch.X))
+        for fit in np.flatnonzero(np.ptp(batch.signs, axis=1)):
+            found[fit] = _estimator_error(rule, batch, fit, rng)
+    else:
         design = rule._design(batch.X, batch.signs, rng)
-        planes = rule._planes(design)
-        if planes is None:
+        if (planes := rule._planes(design)) is None:
             scores = rule._scores(design, batch.queries)
-            found = ((scores > 0) != (batch.query_signs > 0)).mean(axis=1)
+            found = batch_kernels.query_errors(scores, batch.cell_signs)
         else:
             found = _plane_errors(planes, batch.cell_signs, batch)
-        return np.where(mixed, found, result)
-    for fit in np.flatnonzero(mixed):
-        result[fit] = _estimator_error(rule, batch, fit, rng)
-    return result
+    batch_kernels.settle_one_class(batch.signs, batch.cell_signs, found)
+    return found
 
 
 def _runs_in_batches(rule: Any) -> bool:
@@ -94,21 +97,18 @@ def _estimator_error(
         fresh.set_params(**unseeded)
     # Copies: an estimator may work in place, and the next rule needs the same data.
     fresh.fit(batch.X[fit].copy(), (batch.signs[fit] > 0).astype(np.int64))
-    plane = as_hyperplane(fresh)
+    plane, cell_signs = as_hyperplane(fresh), batch.cell_signs[fit, None]
     if plane is not None and len(plane.w) == batch.centers.shape[1]:
         planes = np.append(plane.w, plane.b)[None]
-        return float(_plane_errors(planes, batch.cell_signs[fit, None], batch)[0])
-    truth = batch.query_signs[fit] > 0
-    predicted = fresh.predict(batch.queries[fit].T.copy())
-    labels = checks.binary("a rule's predictions", predicted, length=len(truth))
-    return float(np.mean(labels != truth))
+        return float(_plane_errors(planes, cell_signs, batch)[0])
+    queries = batch.queries[fit].T.copy()
+    predicted = fresh.predict(queries)
+    labels = checks.binary("a rule's predictions", predicted, length=len(queries))
+    scores = labels.astype(np.float64)[None]
+    return float(batch_kernels.query_errors(scores, cell_signs)[0])
 
 
 def _plane_errors(planes: Floats, cell_signs: Floats, batch: Batch) -> Floats:
-    """`LabeledMixture.hyperplane_errors`, with other labels for each hyperplane."""
-    W, b = planes[:, :-1], planes[:, -1:]
-    spreads = batch.sigma * np.hypot.reduce(W, axis=1, initial=0)[:, None]
-    with np.errstate(all="ignore"):  # A constant classifier's are replaced next.
-        z = (np.einsum("fd,cd->fc", W, batch.centers) + b) / spreads
-    z = np.where(spreads > 0, z, np.where(b > 0, np.inf, -np.inf))
-    return np.asarray(ndtr(-cell_signs * z).mean(axis=1))
+    return np.asarray(
+        batch_kernels.plane_errors(planes, cell_signs, batch.centers, batch.sigma)
+    )

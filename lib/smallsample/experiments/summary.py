@@ -5,6 +5,7 @@ import pandas as pd
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels
+from smallsample.core.jit import kernel
 
 _COLUMNS = ["rule", "chi", "fit", "stratum", "weight", "error"]
 
@@ -17,10 +18,7 @@ class Tally:
 
     def add(self, strata: Labels, weights: Floats, errors: Floats) -> None:
         """Count some fits; `errors` has a row for each and a column for each rule."""
-        w, e = np.broadcast_arrays(weights[:, None], errors)
-        terms = [np.ones_like(w), w, w * e, w * w, w * w * e, (w * e) ** 2]
-        for sums, term in zip(self._sums, terms, strict=True):
-            np.add.at(sums.T, strata, term)
+        _accumulate(self._sums, strata, weights, errors)
 
     def result(self) -> tuple[Floats, Floats]:
         """Return each rule's mean and its standard error, which is NaN from one fit."""
@@ -30,6 +28,15 @@ class Tally:
         variance = scatter * count / np.where(count > 1, count - 1, np.nan)
         total = w.sum(axis=1)
         return we.sum(axis=1) / total, np.sqrt(variance.sum(axis=1)) / total
+
+
+@kernel
+def _accumulate(sums: Floats, strata: Labels, weights: Floats, errors: Floats) -> None:
+    for fit in range(len(errors)):
+        for rule in range(errors.shape[1]):
+            w, e = weights[fit], errors[fit, rule]
+            for row, term in enumerate((1.0, w, w * e, w * w, w * w * e, (w * e) ** 2)):
+                sums[row, rule, strata[fit]] += term
 
 
 def summarize(fits: pd.DataFrame, *, baseline: str | None = None) -> pd.DataFrame:
@@ -72,7 +79,7 @@ def summarize(fits: pd.DataFrame, *, baseline: str | None = None) -> pd.DataFram
     if baseline is not None:
         errors -= errors[:, [names.index(checks.choice("baseline", baseline, names))]]
     chis, strata = chis[firsts], fits["stratum"].to_numpy()[firsts]
-    weights, results = fits["weight"].to_numpy()[firsts], {}
+    weights, results = fits["weight"].to_numpy(np.float64)[firsts], {}
     for chi in np.unique(chis):
         own = chis == chi
         seen, numbered = np.unique(strata[own], return_inverse=True)

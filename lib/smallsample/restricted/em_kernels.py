@@ -98,7 +98,8 @@ def _maximize(
     scatter = np.zeros(len(values))
     for j in range(k):
         weights[j] = shares[j].sum() / n
-        for f in range(len(values)):
+    for f in range(len(values)):  # Outermost, so that a feature stays in cache.
+        for j in range(k):
             center, support, first, second = means[j, f], 0.0, 0.0, 0.0
             for i in range(n):
                 share, gap = shares[j, i] * seen[f, i], values[f, i] - center

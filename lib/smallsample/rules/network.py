@@ -58,20 +58,15 @@ class NeuralNet(Rule):
         decay = checks.positive("decay", self.decay)
         n_starts = checks.count("n_starts", self.n_starts)
         samples, _, d = X.shape
-        inputs = np.ascontiguousarray(X.transpose(0, 2, 1))
-        center, scale = inputs.mean(2, keepdims=True), inputs.std(2, keepdims=True)
-        scale[scale <= 1e-12 * np.abs(center)] = 1  # A constant feature.
         # Each unit's d weights, bias and output weight, and last the output's bias.
-        starts = rng.standard_normal((samples, n_starts, hidden * (d + 2) + 1))
-        starts *= np.append(np.tile([d**-0.5] * d + [0.5, 0.5], hidden), 0)
-        # Training as if the first label were 1 makes the rule exactly symmetric.
-        first = signs[:, :1]
-        weights = _train_all((inputs - center) / scale, signs * first, decay, starts)
-        return weights, center, scale, first
+        spreads = np.array(([d**-0.5] * d + [0.5, 0.5]) * hidden + [0.0])
+        noise = rng.standard_normal((samples, n_starts, len(spreads)))
+        center, scale = np.empty((2, samples, d))
+        weights = _train_all(X, signs, decay, noise, spreads, center, scale)
+        return weights, center, scale, signs[:, 0].copy()
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
-        weights, center, scale, first = design
-        return np.asarray(first * _apply_all(weights, (queries - center) / scale))
+        return np.asarray(_apply_all(*design, queries))
 
 
 @kernel(fastmath=True, inline="always")
@@ -222,24 +217,65 @@ def _add(a: Floats, factor: float, b: Floats) -> None:
 
 
 @kernel
-def _train_all(inputs: Floats, signs: Floats, decay: float, starts: Floats) -> Floats:
-    samples, n_starts, p = starts.shape
-    best = np.zeros((samples, p))
+def _train_all(
+    X: Floats,
+    signs: Floats,
+    decay: float,
+    noise: Floats,
+    spreads: Floats,
+    center: Floats,
+    scale: Floats,
+) -> Floats:
+    """Return each sample's best weights, and write its features' center and scale."""
+    (samples, n, d), (_, n_starts, p) = X.shape, noise.shape
+    best, weights = np.zeros((samples, p)), np.empty(p)
+    inputs, targets = np.empty((d, n)), np.empty(n)
     for s in range(samples):
+        _standardize(X[s], inputs, center[s], scale[s])
+        mixed = False
+        for i in range(n):  # As if the first label were 1, so the rule is symmetric.
+            targets[i] = signs[s, i] * signs[s, 0]
+            mixed |= targets[i] < 0
         best[s, -1], least = 1.0, np.inf  # The answer for a one-class sample.
-        for start in range(n_starts if signs[s].min() < 0 else 0):
-            loss = _train(starts[s, start], inputs[s], signs[s], decay)
+        for start in range(n_starts if mixed else 0):
+            for j in range(p):
+                weights[j] = noise[s, start, j] * spreads[j]
+            loss = _train(weights, inputs, targets, decay)
             if loss < least:
                 least = loss
                 for j in range(p):
-                    best[s, j] = starts[s, start, j]
+                    best[s, j] = weights[j]
     return best
 
 
 @kernel
-def _apply_all(weights: Floats, queries: Floats) -> Floats:
+def _standardize(X: Floats, inputs: Floats, center: Floats, scale: Floats) -> None:
+    n, d = X.shape
+    for k in range(d):
+        total = squares = 0.0
+        for i in range(n):
+            total += X[i, k] - X[0, k]  # Exactly 0 for a constant feature.
+        center[k] = X[0, k] + total / n
+        for i in range(n):
+            squares += (X[i, k] - center[k]) ** 2
+        spread = np.sqrt(squares / n)
+        scale[k] = spread if spread > 1e-12 * abs(center[k]) else 1.0
+        for i in range(n):
+            inputs[k, i] = (X[i, k] - center[k]) / scale[k]
+
+
+@kernel
+def _apply_all(
+    weights: Floats, center: Floats, scale: Floats, first: Floats, queries: Floats
+) -> Floats:
     samples, d, m = queries.shape
     scores, units = np.empty((samples, m)), np.empty((weights.shape[1] // (d + 2), m))
+    inputs = np.empty((d, m))
     for s in range(samples):
-        _forward(weights[s], queries[s], units, scores[s])
+        for k in range(d):
+            for j in range(m):
+                inputs[k, j] = (queries[s, k, j] - center[s, k]) / scale[s, k]
+        _forward(weights[s], inputs, units, scores[s])
+        for j in range(m):
+            scores[s, j] *= first[s]
     return scores

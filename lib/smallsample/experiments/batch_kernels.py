@@ -1,0 +1,92 @@
+"""The compiled loops of a batch. Arrays have the shapes that `Batch` describes.
+
+Each is a few lines of NumPy. But every NumPy call on a large array gives up Python's
+global lock and queues to get it back, which leaves a second thread's core idle.
+"""
+
+import math
+
+import numpy as np
+
+from smallsample.core.checks import Floats, Labels
+from smallsample.core.jit import kernel
+from smallsample.grids.census import Grids
+
+
+@kernel
+def label(
+    cells: Grids, swaps: Labels, sources: Labels, cell_signs: Floats, signs: Floats
+) -> None:
+    """Write the sign of each cell, and of each point drawn from the cell `sources`."""
+    for fit in range(len(cells)):
+        for cell in range(cells.shape[1]):
+            cell_signs[fit, cell] = 1.0 if cells[fit, cell] == swaps[fit] else -1.0
+        for i in range(sources.shape[1]):
+            signs[fit, i] = cell_signs[fit, sources[fit, i]]
+
+
+@kernel
+def place(
+    centers: Floats, sigma: float, sources: Labels, X: Floats, queries: Floats
+) -> None:
+    """Turn standard normal `X` and `queries` into points around their centers."""
+    fits, d, m = queries.shape
+    each = m // len(centers)
+    for fit in range(fits):
+        for axis in range(d):
+            for i in range(sources.shape[1]):
+                center = centers[sources[fit, i], axis]
+                X[fit, i, axis] = center + sigma * X[fit, i, axis]
+            for cell in range(len(centers)):
+                center = centers[cell, axis]
+                for j in range(cell * each, (cell + 1) * each):
+                    queries[fit, axis, j] = center + sigma * queries[fit, axis, j]
+
+
+@kernel
+def query_errors(scores: Floats, cell_signs: Floats) -> Floats:
+    """Return the share of each fit's test points whose score has the wrong sign."""
+    (fits, m), cells = scores.shape, cell_signs.shape[1]
+    errors, each = np.empty(fits), m // cells
+    for fit in range(fits):
+        mistakes = 0
+        for cell in range(cells):
+            for j in range(cell * each, (cell + 1) * each):
+                mistakes += (scores[fit, j] > 0) != (cell_signs[fit, cell] > 0)
+        errors[fit] = mistakes / m
+    return errors
+
+
+@kernel
+def plane_errors(
+    planes: Floats, cell_signs: Floats, centers: Floats, sigma: float
+) -> Floats:
+    """`LabeledMixture.hyperplane_errors`, with other labels for each row (w, b)."""
+    cells, d = centers.shape
+    errors = np.empty(len(planes))
+    for fit in range(len(planes)):
+        length = total = 0.0
+        for axis in range(d):
+            length = math.hypot(length, planes[fit, axis])
+        spread, b = sigma * length, planes[fit, d]
+        for cell in range(cells):
+            height = 0.0
+            for axis in range(d):
+                height += planes[fit, axis] * centers[cell, axis]
+            z = (height + b) / spread if spread > 0 else np.inf if b > 0 else -np.inf
+            total += math.erfc(cell_signs[fit, cell] * z / math.sqrt(2)) / 2
+        errors[fit] = total / cells
+    return errors
+
+
+@kernel
+def settle_one_class(signs: Floats, cell_signs: Floats, errors: Floats) -> None:
+    """Whatever the rule, give a one-class sample the constant classifier's error."""
+    for fit in range(len(signs)):
+        others = wrong_cells = 0
+        for i in range(signs.shape[1]):
+            others += signs[fit, i] != signs[fit, 0]
+        for cell in range(cell_signs.shape[1]):
+            wrong_cells += cell_signs[fit, cell] != signs[fit, 0]
+        if others == 0:
+            errors[fit] = wrong_cells / cell_signs.shape[1]
