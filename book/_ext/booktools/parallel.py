@@ -8,6 +8,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx_proof.domain import ProofDomain
 
+from booktools.compiling import compile_kernels
 from booktools.contents import reading_order
 
 
@@ -24,6 +25,11 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
     # Sphinx's own chunks of a dozen pages would leave a core idle for minutes.
     sphinx.builders.make_chunks = lambda pages, _: [[page] for page in pages]
     app.parallel = 2
+    # With a chapter on each core, BLAS's own threads would only spin.
+    for pool in ("OMP", "OPENBLAS", "MKL"):
+        os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
+    if len(pages) > 2:  # Else this is an edit to a page, and the kernels are cached.
+        compile_kernels()
 
 
 def write_serially(app: Sphinx, env: BuildEnvironment) -> None:
