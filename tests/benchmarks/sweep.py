@@ -2,6 +2,7 @@
 
 import warnings
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -34,11 +35,10 @@ PEERS = {
 }
 
 
-def sweep(rules, repeats=REPEATS, n_jobs=1):
+def sweep(rules):
     """Our side: whole calls, with their sampling, checks and tables."""
-    settings = {"n": N, "repeats": repeats, "n_jobs": n_jobs}
     return pd.concat(
-        ss.chi_errors(rules, shape=shape, chi=chi, sigma=sigma, **settings)
+        ss.chi_errors(rules, shape=shape, chi=chi, sigma=sigma, n=N, repeats=REPEATS)
         for shape, chi in CLASSES.items()
         for sigma in SIGMAS
     )
@@ -113,13 +113,22 @@ def against_scikit_learn():
 
 
 def two_cores():
-    two, one = (partial(sweep, OURS, 640, n_jobs) for n_jobs in (2, 1))
-    times, tables = side_by_side(two, one, rounds=ROUNDS)
-    pd.testing.assert_frame_equal(*tables, check_exact=True)
-    return times | {
+    """Alternate call by call, since a shared machine's speed drifts within seconds."""
+    two_seconds = one_seconds = 0.0
+    for (shape, chi), sigma in product(CLASSES.items(), SIGMAS):
+        settings = {"shape": shape, "chi": chi, "sigma": sigma, "n": N, "repeats": 640}
+        two, one = (partial(ss.chi_errors, OURS, n_jobs=j, **settings) for j in (2, 1))
+        times, tables = side_by_side(two, one, rounds=15, brief_seconds=7)
+        pd.testing.assert_frame_equal(*tables, check_exact=True)
+        two_seconds += times["ours_seconds"]
+        one_seconds += times["peer_seconds"]
+    return {
         "work": "χ-error sweep on two cores",
         "peer": "one core",
         "target": 1.7,
+        "ratio": one_seconds / two_seconds,
+        "ours_seconds": two_seconds,
+        "peer_seconds": one_seconds,
         "compile_seconds": 0.0,
         "agreement": "identical tables",
     }

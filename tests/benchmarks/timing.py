@@ -1,5 +1,6 @@
 """How the benchmarks read the clock."""
 
+import math
 import statistics
 import time
 
@@ -18,10 +19,11 @@ def first_call_excess(work):
     return max(0.0, first - second)
 
 
-def side_by_side(ours, peer, *, rounds):
+def side_by_side(ours, peer, *, rounds, brief_seconds=3):
     """Alternate the two, so a busy spell slows both; return medians and answers."""
-    runs, start = [], time.perf_counter()
-    while len(runs) < rounds and not (BRIEF and time.perf_counter() - start > 3):
+    runs = []
+    deadline = time.perf_counter() + (brief_seconds if BRIEF else math.inf)
+    while len(runs) < rounds and time.perf_counter() < deadline:
         runs.append((timed(ours), timed(peer)))
     ours_seconds, peer_seconds = (
         statistics.median(run[side][0] for run in runs) for side in (0, 1)
