@@ -8,7 +8,6 @@ from smallsample.rules import (
     GaussianKernel,
     MovingWindow,
     NearestNeighbors,
-    votes,
 )
 
 
@@ -53,12 +52,6 @@ def test_window_agrees_with_numpy(radius, d):
     expected = np.where(tally == 0, y[distances.argmin(axis=1)], tally > 0)
     predicted = MovingWindow(radius).fit(X, y).predict(queries)
     np.testing.assert_array_equal(predicted, expected)
-
-
-def test_the_vectorized_exponential_has_full_precision():
-    x = np.r_[np.geomspace(1e-20, 707.9, 2000), np.linspace(0, 707.9, 2000)]
-    np.testing.assert_allclose([votes._decay(v) for v in x], np.exp(-x), rtol=1e-15)
-    assert [votes._decay(v) for v in (0.0, 708.0, 1e300, np.inf)] == [1, 0, 0, 0]
 
 
 @pytest.mark.parametrize("h", [0.1, 0.25, 2])

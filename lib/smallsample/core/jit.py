@@ -11,7 +11,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """Compile on first call, release the GIL, and keep the machine code on disk.
 
     The disk cache watches only the kernel's own file, so a kernel must not call a
-    kernel from another file: an edit there would go unnoticed.
+    kernel from another file: an edit there would go unnoticed. The one exception is
+    `exponential.decay`, whose values no edit may change.
     """
 
     def decorate(function: Callable[..., Any]) -> Any:

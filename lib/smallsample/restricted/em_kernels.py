@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from smallsample.core.checks import Floats
+from smallsample.core.exponential import decay
 from smallsample.core.jit import kernel
 
 _LOG_TWO_PI = math.log(2 * math.pi)
@@ -17,7 +18,8 @@ _REORDER = {"reassoc", "contract"}  # Lets sums vectorize, and keeps NaN and inf
 NO_SUPPORT = 1e-100  # A mean with less weight than this behind it is left alone.
 
 
-@kernel(fastmath=_REORDER)
+# Allowed to reorder, the compiler moves the division into the inner loop.
+@kernel(fastmath={"contract"})
 def _squares(
     values: Floats, seen: Floats, mean: Floats, variances: Floats, out: Floats
 ) -> None:
@@ -76,7 +78,10 @@ def _expect(
     for j in range(k):
         for i in range(n):
             # The cap keeps denormal numbers, which are slow, out of the sums.
-            shares[j, i] = math.exp(max(shares[j, i] - peak[i], -400.0))
+            shares[j, i] = min(peak[i] - shares[j, i], 400.0)
+    decay(shares)
+    for j in range(k):
+        for i in range(n):
             total[i] += shares[j, i]
     for j in range(k):
         for i in range(n):

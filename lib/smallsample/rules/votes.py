@@ -1,17 +1,12 @@
 """The kernels of the local rules. Arrays have the shapes that `Rule` describes."""
 
-import math
-
 import numpy as np
 
 from smallsample.core.checks import Floats
+from smallsample.core.exponential import decay
 from smallsample.core.jit import kernel
 
 _BLOCK = 64  # Queries taken together: enough to vectorize, few enough to stay in cache.
-_ROUNDER = 1.5 * 2**52
-# The head is short, so that its product with an integer is exact.
-_LOG_TWO_HEAD, _LOG_TWO_TAIL = 0.693145751953125, 1.4286068203094173e-06
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
 
 @kernel
@@ -41,7 +36,7 @@ def in_window(X: Floats, signs: Floats, radius: float, queries: Floats) -> Float
     return votes
 
 
-@kernel(fastmath={"contract"})
+@kernel
 def by_gaussian(X: Floats, signs: Floats, h: float, queries: Floats) -> Floats:
     """Sum the signs, weighted by a Gaussian scaled to 1 at the nearest point."""
     samples, _, m = queries.shape
@@ -56,9 +51,13 @@ def by_gaussian(X: Floats, signs: Floats, h: float, queries: Floats) -> Floats:
                 for j in range(len(least)):
                     least[j] = min(least[j], squares[i, j])
             for i in range(len(squares)):
+                for j in range(len(least)):
+                    squares[i, j] = (squares[i, j] - least[j]) * rate
+            decay(squares)
+            for i in range(len(squares)):
                 sign = signs[s, i]
                 for j in range(len(total)):
-                    total[j] += sign * _decay((squares[i, j] - least[j]) * rate)
+                    total[j] += sign * squares[i, j]
             for j in range(min(_BLOCK, m - start)):
                 votes[s, start + j] = total[j]
     return votes
@@ -127,21 +126,6 @@ def _third_least(squares: Floats) -> Floats:
             second[j] = min(b, max(a, value))
             third[j] = min(c, max(b, value))
     return third
-
-
-@kernel(inline="always")
-def _decay(x: float) -> float:
-    """Return exp(-x) for x >= 0, to full precision, in a form that vectorizes."""
-    # Write -x = m log 2 + r. Adding _ROUNDER leaves the integer m in the lowest bits.
-    shifted = _ROUNDER - x * (1 / math.log(2))
-    m = shifted - _ROUNDER
-    r = (-x - m * _LOG_TWO_HEAD) - m * _LOG_TWO_TAIL
-    series = 0.0
-    for coefficient in _TAYLOR:
-        series = series * r + coefficient
-    # Shifting m into the exponent's bits makes 2**m.
-    power = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
-    return float(series * power) if x < 708 else 0.0
 
 
 @kernel

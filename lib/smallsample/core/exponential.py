@@ -1,0 +1,32 @@
+"""An exponential that the compiler can vectorize, which the C library's is not."""
+
+import math
+
+import numpy as np
+
+from smallsample.core.checks import Floats
+from smallsample.core.jit import kernel
+
+_ROUNDER = 1.5 * 2**52
+# The head is short, so that its product with an integer is exact.
+_LOG_TWO_HEAD, _LOG_TWO_TAIL = 0.693145751953125, 1.4286068203094173e-06
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+
+
+# The flags are explicit since a caller's "reassoc" would cancel _ROUNDER out.
+@kernel(fastmath={"contract"})
+def decay(values: Floats) -> None:
+    """Replace each x >= 0 of a matrix by exp(-x), right to 1e-15, or 0 from 708 on."""
+    for row in range(values.shape[0]):
+        for column in range(values.shape[1]):
+            x = values[row, column]
+            # Write -x = m log 2 + r. Adding _ROUNDER leaves m in the lowest bits.
+            shifted = np.float64(_ROUNDER - x * (1 / math.log(2)))
+            m = shifted - _ROUNDER
+            r = (-x - m * _LOG_TWO_HEAD) - m * _LOG_TWO_TAIL
+            series = 0.0
+            for coefficient in _TAYLOR:
+                series = series * r + coefficient
+            # Moving m to the exponent's bits makes 2**m.
+            power = np.int64((shifted.view(np.int64) + 1023) << 52).view(np.float64)
+            values[row, column] = 0.0 if x >= 708 else series * power
