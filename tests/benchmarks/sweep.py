@@ -16,6 +16,7 @@ from timing import first_call_excess, side_by_side
 
 import smallsample as ss
 from smallsample.experiments import batch
+from smallsample.experiments.stopping import Stop
 
 SIGMAS, N, REPEATS, ROUNDS = (1 / 6, 1 / 12), 60, 64, 3
 CLASSES = {(3, 3): [1, 2, 4, 6, 8, 10], (3, 3, 3): [1, 4, 8, 12, 16, 20]}
@@ -70,7 +71,9 @@ def plain_loop(estimator, samples):
 def agreement(name, theirs, samples):
     """Compare the errors on the very same samples."""
     rng = np.random.default_rng(0)
-    ours = np.concatenate([batch.errors(OURS[name], drawn, rng) for drawn in samples])
+    ours = np.concatenate(
+        [batch.errors(OURS[name], drawn, rng, Stop()) for drawn in samples]
+    )
     gap = pd.Series(ours - theirs)
     text = f"error {ours.mean():.4f} against {theirs.mean():.4f}"
     text += f", paired standard error {gap.sem():.4f}"

@@ -3,6 +3,7 @@ import pytest
 
 import smallsample as ss
 from smallsample.experiments import batch, batch_kernels
+from smallsample.experiments.stopping import Stop
 
 SHAPES = [(2,), (3, 3), (2, 4), (3, 3, 3)]
 
@@ -58,5 +59,5 @@ def test_a_batch_errs_as_single_fits_do(rule, n):
     expected = [
         np.mean(rule.fit(X, y).predict(q.T) != truth) for X, y, q, truth in fits
     ]
-    found = batch.errors(rule, sample, np.random.default_rng(0))
+    found = batch.errors(rule, sample, np.random.default_rng(0), Stop())
     np.testing.assert_allclose(found, expected)

@@ -11,6 +11,7 @@ from smallsample.core import checks
 from smallsample.core.checks import Floats
 from smallsample.core.mixture import as_hyperplane
 from smallsample.experiments import batch_kernels
+from smallsample.experiments.stopping import Stop
 from smallsample.grids.census import Grids
 from smallsample.grids.model import cell_centers
 from smallsample.rules.base import Rule
@@ -51,22 +52,26 @@ def draw(grids: Grids, sigma: float, n: int, rng: np.random.Generator) -> Batch:
     return Batch(centers, sigma, cell_signs, X, signs, queries)
 
 
-def run(rules: Sequence[Any], grids: Grids, sigma: float, n: int, key: Any) -> Floats:
+def run(
+    rules: Sequence[Any], grids: Grids, sigma: float, n: int, key: Any, stop: Stop
+) -> Floats:
     """Return the error of each fit (rows) for each rule (columns); `key` seeds them."""
     for_data, for_rules = np.random.SeedSequence(key).spawn(2)
     batch = draw(grids, sigma, n, np.random.default_rng(for_data))
     # Each rule starts the same stream anew, so it does not feel the others' presence.
     return np.column_stack(
-        [errors(rule, batch, np.random.default_rng(for_rules)) for rule in rules]
+        [errors(rule, batch, np.random.default_rng(for_rules), stop) for rule in rules]
     )
 
 
-def errors(rule: Any, batch: Batch, rng: np.random.Generator) -> Floats:
+def errors(rule: Any, batch: Batch, rng: np.random.Generator, stop: Stop) -> Floats:
     """Return the error of the classifier that the rule designs from each sample."""
+    stop.check()
     if not _runs_in_batches(rule):
         found = np.empty(len(batch.X))
         for fit in np.flatnonzero(np.ptp(batch.signs, axis=1)):
             found[fit] = _estimator_error(rule, batch, fit, rng)
+            stop.check()
     else:
         design = rule._design(batch.X, batch.signs, rng)
         if (planes := rule._planes(design)) is None:

@@ -1,6 +1,7 @@
 """The χ-error: a rule's expected error, averaged over a complexity class."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.experiments import batch
 from smallsample.experiments.dispatch import check_n_jobs, dispatch
+from smallsample.experiments.stopping import Stop, stopping
 from smallsample.experiments.summary import Tally, tabulate
 from smallsample.grids.census import Grids, census, checked_shape, decode, members
 
@@ -109,7 +111,7 @@ def chi_errors(
     size = int(np.clip(_BATCH_POINTS // n, 1, _BATCH_FITS))
     starts = range(0, repeats, size)
 
-    def tasks() -> Iterator[Callable[[], tuple[_Plan, Floats]]]:
+    def tasks(stop: Stop) -> Iterator[Callable[[], tuple[_Plan, Floats]]]:
         for c in classes:
             codes = _members(shape, c, measure)
             rng = np.random.default_rng([seed, c])
@@ -117,19 +119,14 @@ def chi_errors(
             for start in starts:
                 fits = np.arange(start, min(start + size, repeats))
                 plan = _plan(c, fits, chosen, repeats, shape)
-                yield partial(_run, classifiers, plan, sigma, n, [seed, c, 1 + start])
+                key = [seed, c, 1 + start]
+                yield partial(_run, classifiers, plan, sigma, n, key, stop)
 
-    results = dispatch(tasks(), len(classes) * len(starts), n_jobs)
-    if not aggregate:
+    total = len(classes) * len(starts)
+    with stopping() as stop, closing(dispatch(tasks(stop), total, n_jobs)) as results:
+        if aggregate:
+            return _class_means(list(rules), results, repeats)
         return _every_fit(list(rules), results)
-    means = {}
-    for plan, errors in results:
-        if plan.fits[0] == 0:
-            tally = Tally(plan.n_strata, len(rules))
-        tally.add(plan.strata, plan.weights, errors)
-        if plan.fits[-1] == repeats - 1:
-            means[plan.chi] = tally.result()
-    return tabulate(list(rules), means)
 
 
 class _Plan(NamedTuple):
@@ -158,9 +155,22 @@ def _plan(
 
 
 def _run(
-    rules: list[Any], plan: _Plan, sigma: float, n: int, key: list[int]
+    rules: list[Any], plan: _Plan, sigma: float, n: int, key: list[int], stop: Stop
 ) -> tuple[_Plan, Floats]:
-    return plan, batch.run(rules, plan.grids, sigma, n, key)
+    return plan, batch.run(rules, plan.grids, sigma, n, key, stop)
+
+
+def _class_means(
+    names: list[str], results: Iterable[tuple[_Plan, Floats]], repeats: int
+) -> pd.DataFrame:
+    means = {}
+    for plan, errors in results:
+        if plan.fits[0] == 0:
+            tally = Tally(plan.n_strata, len(names))
+        tally.add(plan.strata, plan.weights, errors)
+        if plan.fits[-1] == repeats - 1:
+            means[plan.chi] = tally.result()
+    return tabulate(names, means)
 
 
 def _every_fit(

@@ -1,7 +1,7 @@
 """Run an experiment's batches through joblib."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from numbers import Integral
 from typing import TypeVar
 
@@ -26,13 +26,13 @@ def check_n_jobs(n_jobs: int | None) -> None:
 
 def dispatch(
     tasks: Iterable[Callable[[], Result]], total: int, n_jobs: int | None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield the result of each of `total` tasks, in order.
 
     Tasks are taken only as workers fall free, so a long run needs no more memory than
     a short one. They run in threads unless `joblib.parallel_config` names another
     backend. A task must carry its own data and seed: then any worker can run it, or
-    run it again after another worker dies.
+    run it again after another worker dies. Close the generator to end the run early.
     """
     parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
     ipython = sys.modules.get("IPython")  # Always loaded in a notebook.
