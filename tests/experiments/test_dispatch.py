@@ -53,6 +53,20 @@ def test_tasks_run_in_threads_of_this_process_and_come_back_in_order():
     assert threading.get_ident() not in threads
 
 
+@pytest.mark.parametrize("total", [2, 3, 7, 50])
+def test_even_a_short_run_keeps_both_threads_busy(total):
+    meeting, seen = threading.Barrier(2, timeout=60), set()
+
+    def task():
+        if threading.get_ident() not in seen:
+            seen.add(threading.get_ident())
+            meeting.wait()
+
+    with joblib.parallel_config(backend="threading", n_jobs=2):
+        assert len(list(dispatch.dispatch([task] * total, total, None))) == total
+    assert len(seen) == 2
+
+
 def test_a_dask_cluster_returns_the_identical_table(client, expected):
     before = batches_done(client)
     with joblib.parallel_config(backend="dask"):

@@ -56,7 +56,7 @@ def test_threads_start_no_fit_after_an_interrupt(monkeypatch):
 
     def fit():
         workers[threading.current_thread()] += 1
-        if workers[threading.current_thread()] > 64:  # Hold its second batch.
+        if workers[threading.current_thread()] > 4 * 64:  # Past its first group.
             interrupted.wait(60)
             late.append(1)
 

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import TypeVar
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 from tqdm import tqdm
 
 from smallsample.core.jit import interruptible
@@ -13,6 +14,7 @@ from smallsample.core.jit import interruptible
 Result = TypeVar("Result")
 
 _PATIENCE = 2  # Seconds before a progress bar appears.
+_LARGEST_GROUP = 4
 
 
 def check_n_jobs(n_jobs: int | None) -> None:
@@ -34,7 +36,9 @@ def dispatch(
     backend. A task must carry its own data and seed: then any worker can run it, or
     run it again after another worker dies. Close the generator to end the run early.
     """
-    parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
+    parallel = Parallel(
+        n_jobs, prefer="threads", return_as="generator", **_grouping(total, n_jobs)
+    )
     ipython = sys.modules.get("IPython")  # Always loaded in a notebook.
     in_notebook = ipython is not None and ipython.get_ipython() is not None
     watched = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
@@ -45,3 +49,16 @@ def dispatch(
         yield from tqdm(
             results, total=total, unit="batch", delay=_PATIENCE, leave=False, **quiet
         )
+
+
+def _grouping(total: int, n_jobs: int | None) -> dict[str, int]:
+    """Hand threads a few tasks at once, as joblib does unasked only for processes.
+
+    Each hand-over wakes joblib's own threads, which compete for the global lock.
+    """
+    backend, default = get_active_backend(prefer="threads")
+    if not getattr(backend, "uses_threads", False):
+        return {}
+    workers = backend.effective_n_jobs(n_jobs or default)
+    size = max(1, min(_LARGEST_GROUP, total // (4 * workers)))  # Several for each.
+    return {"batch_size": size, "pre_dispatch": 2 * size * workers}
