@@ -37,7 +37,8 @@ def duration(seconds):
 
 
 def comparison(row, *, with_compile_time):
-    missed = "" if row["ratio"] >= row["target"] else ", missed"
+    target = row["target"]
+    missed = ", missed" if target and row["ratio"] < target else ""
     compiling = {"Compiling": f"{row['compile_seconds']:.0f} s"}
     return {
         "Work": row["work"],
@@ -45,7 +46,7 @@ def comparison(row, *, with_compile_time):
         "Ours": duration(row["ours_seconds"]),
         "Peer's": duration(row["peer_seconds"]),
         "Ratio": f"**{row['ratio']:.{2 if row['ratio'] < 3 else 0}f}×**",
-        "Target": f"{row['target']}×{missed}",
+        "Target": f"{target}×{missed}" if target else "none",
         **(compiling if with_compile_time else {}),
     }
 
@@ -69,7 +70,8 @@ def main():
         os.environ["TQDM_DISABLE"] = "1"
         if not timing.BRIEF:
             os.environ["NUMBA_CACHE_DIR"] = empty
-        rows = [r for m in ("sweep", "parzen", "em") for r in import_module(m).run()]
+        modules = ("sweep", "cores", "parzen", "em")
+        rows = [row for module in modules for row in import_module(module).run()]
         shown = [comparison(row, with_compile_time=not timing.BRIEF) for row in rows]
         print_table("Speed against the peers", shown)
         agreements = [{"Work": r["work"], "Check": r["agreement"]} for r in rows]

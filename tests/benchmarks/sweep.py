@@ -1,8 +1,7 @@
-"""The χ-error sweep against a plain scikit-learn loop, and on two cores against one."""
+"""The χ-error sweep against a plain scikit-learn loop."""
 
 import warnings
 from functools import partial
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -115,29 +114,7 @@ def against_scikit_learn():
     return [overall, *rows]
 
 
-def two_cores():
-    """Alternate call by call, since a shared machine's speed drifts within seconds."""
-    two_seconds = one_seconds = 0.0
-    for (shape, chi), sigma in product(CLASSES.items(), SIGMAS):
-        settings = {"shape": shape, "chi": chi, "sigma": sigma, "n": N, "repeats": 640}
-        two, one = (partial(ss.chi_errors, OURS, n_jobs=j, **settings) for j in (2, 1))
-        times, tables = side_by_side(two, one, rounds=15, brief_seconds=7)
-        pd.testing.assert_frame_equal(*tables, check_exact=True)
-        two_seconds += times["ours_seconds"]
-        one_seconds += times["peer_seconds"]
-    return {
-        "work": "χ-error sweep on two cores",
-        "peer": "one core",
-        "target": 1.7,
-        "ratio": one_seconds / two_seconds,
-        "ours_seconds": two_seconds,
-        "peer_seconds": one_seconds,
-        "compile_seconds": 0.0,
-        "agreement": "identical tables",
-    }
-
-
 def run() -> list[dict]:
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # From MLPClassifier.
-        return [*against_scikit_learn(), two_cores()]
+        return against_scikit_learn()

@@ -19,10 +19,10 @@ def first_call_excess(work):
     return max(0.0, first - second)
 
 
-def side_by_side(ours, peer, *, rounds, brief_seconds=3):
+def side_by_side(ours, peer, *, rounds):
     """Alternate the two, so a busy spell slows both; return medians and answers."""
     runs = []
-    deadline = time.perf_counter() + (brief_seconds if BRIEF else math.inf)
+    deadline = time.perf_counter() + (3 if BRIEF else math.inf)
     while len(runs) < rounds and time.perf_counter() < deadline:
         runs.append((timed(ours), timed(peer)))
     ours_seconds, peer_seconds = (
