@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "restricted": {"core"},
     "experiments": {"core", "grids", "rules", "restricted"},
     "claims": {"core"},
-    "plots": {"core", "grids"},
+    "plots": {"claims", "core", "grids"},
 }
 
 

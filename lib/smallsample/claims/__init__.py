@@ -15,13 +15,22 @@ from smallsample.claims.criteria import (
     LOW_ERROR,
     PIMA_ROWS,
     SAME_BAYES,
+    Z95,
     Interval,
     interval,
     paired,
 )
 from smallsample.claims.papers import catalog, printed
 from smallsample.claims.run import Run
-from smallsample.claims.verdicts import Verdict, across, cases, erratum, holds, redrawn
+from smallsample.claims.verdicts import (
+    Verdict,
+    across,
+    cases,
+    erratum,
+    holds,
+    redrawn,
+    with_threshold,
+)
 
 __all__ = [
     "ALMOST_ALIKE",
@@ -31,6 +40,7 @@ __all__ = [
     "LOW_ERROR",
     "PIMA_ROWS",
     "SAME_BAYES",
+    "Z95",
     "Interval",
     "Run",
     "Verdict",
@@ -43,4 +53,5 @@ __all__ = [
     "paired",
     "printed",
     "redrawn",
+    "with_threshold",
 ]

@@ -14,18 +14,28 @@ CLOSE = 0.05
 SAME_BAYES = 0.05
 LOW_ERROR = 0.20
 ALMOST_EVERY = 0.90
+NOISY_EVERY = 0.95
+Z95 = float(stats.norm.ppf(0.975))  # Standard errors in half of a 95% interval.
 
 CRITERIA = {
     "a table's cell agrees": (
         f"within {CELL_POINTS} percentage points of the paper's; "
         f"for Pima's single split, within {PIMA_ROWS} test rows"
     ),
-    "better, worse, best": "the paired 95% interval, on the same samples, excludes 0",
+    "better, worse, best": (
+        "the paired 95% interval excludes 0; over splits of one table, it takes Nadeau "
+        "and Bengio's correction"
+    ),
     "almost like, little gain": f"errors differ by at most {ALMOST_ALIKE}",
     "close to Bayes, about": f"within {CLOSE}",
     "the same Bayes error": f"within {SAME_BAYES:.0%} of each other",
     "does well, low error": f"at most {LOW_ERROR:.2f}",
-    "almost every case": f"{ALMOST_EVERY:.0%} of the points",
+    "for the most part, usually, most likely": "more than half of the cases",
+    "almost all": f"{ALMOST_EVERY:.0%} of the cases",
+    "no qualifier, about noisy measurements": (
+        f"{NOISY_EVERY:.0%} of the cases; one too close to call is no counterexample"
+    ),
+    "no qualifier, about exact quantities": "every case",
 }
 
 
@@ -46,8 +56,18 @@ class Interval(NamedTuple):
         return f"{mean} (95% interval {low} to {high})".replace("-", "\N{MINUS SIGN}")
 
 
-def interval(values: ArrayLike) -> Interval:
-    """Summarize independent repeats of one measurement.
+def interval(values: ArrayLike, *, test_to_train: float | None = None) -> Interval:
+    """Summarize repeats of one measurement.
+
+    Parameters
+    ----------
+    values : array of shape (J,)
+        One value for each repeat.
+    test_to_train : float, optional
+        Leave it out for independent repeats. For splits of one table, which share
+        rows, give a split's test rows divided by its training rows. The variance of
+        the values is then multiplied by ``1/J + test_to_train`` in place of ``1/J``,
+        which is Nadeau and Bengio's approximate correction.
 
     Examples
     --------
@@ -60,14 +80,21 @@ def interval(values: ArrayLike) -> Interval:
         raise ValueError("values must hold at least 2 repeats.")
     mean = float(repeats.mean())
     se = float(repeats.std(ddof=1) / len(repeats) ** 0.5)
+    if test_to_train is not None:
+        se *= (
+            1 + len(repeats) * checks.positive("test_to_train", test_to_train)
+        ) ** 0.5
     reach = float(stats.t.ppf(0.975, len(repeats) - 1)) * se
     return Interval(mean, se, mean - reach, mean + reach)
 
 
-def paired(first: ArrayLike, second: ArrayLike) -> Interval:
+def paired(
+    first: ArrayLike, second: ArrayLike, *, test_to_train: float | None = None
+) -> Interval:
     """Summarize ``first - second``, two rules' errors on the same samples.
 
-    The first rule is better if `high` is below 0, and worse if `low` is above 0.
+    The first rule is better if `high` is below 0, and worse if `low` is above 0. For
+    splits of one table, give `test_to_train` as for `interval`.
 
     Examples
     --------
@@ -81,4 +108,4 @@ def paired(first: ArrayLike, second: ArrayLike) -> Interval:
     )
     if a.shape != b.shape:
         raise ValueError(f"second must have first's shape, {a.shape}; got {b.shape}.")
-    return interval(a - b)
+    return interval(a - b, test_to_train=test_to_train)

@@ -11,7 +11,12 @@ from smallsample.core import checks
 
 def catalog() -> dict[str, str]:
     """Return every claim's id with what its paper says, in our words."""
-    return _read("statements.toml")
+    return {claim: entry["paper"] for claim, entry in _read("statements.toml").items()}
+
+
+def titles() -> dict[str, str]:
+    """Return every claim's id with the few plain words by which the book calls it."""
+    return {claim: entry["title"] for claim, entry in _read("statements.toml").items()}
 
 
 def printed(name: str) -> Any:

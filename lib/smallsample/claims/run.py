@@ -1,18 +1,15 @@
 """One execution of a chapter: its effort, its checks and its verdicts."""
 
 import os
-import sys
-from html import escape
 from typing import Any
 
-from smallsample.claims.papers import catalog
-from smallsample.claims.verdicts import MEANINGS, Verdict
+from smallsample.claims import boxes
+from smallsample.claims.papers import catalog, titles
+from smallsample.claims.verdicts import MEANINGS, NEEDS_A_CAUSE, Verdict
 from smallsample.core import checks
 
 CLAIM_MIME_TYPE = "application/vnd.smallsample.claim+json"
-
-# Inline, because a downloaded notebook has no style sheet.
-_BOX = "border-left:4px solid #888;padding:0.4em 0.9em;margin:0.4em 0"
+RESULT_MIME_TYPE = "application/vnd.smallsample.result+json"
 
 
 def is_quick() -> bool:
@@ -43,10 +40,12 @@ class Run:
     def __init__(self, *, default_settings: bool = True) -> None:
         self.quick = is_quick()
         self.final = bool(default_settings) and not self.quick
+        self._records: dict[str, boxes.Record] = {}
         if not self.final:
             cause = "Quick preview, with few repeats" if self.quick else "New settings"
-            notice = f"{cause}: no verdict is final, and the prose may not fit the run."
-            _show(notice, f'<div style="{_BOX}"><strong>{notice}</strong></div>')
+            boxes.show_notice(
+                f"{cause}: no verdict is final, and the prose may not fit the run."
+            )
 
     def repeats(self, full: int, *, quick: int) -> int:
         """Return the repeat count for this run's effort."""
@@ -54,48 +53,77 @@ class Run:
         return min(quick, full) if self.quick else full
 
     def check(self, condition: Any, statement: str) -> None:
-        """Fail a final run if a statement that the prose makes does not hold."""
-        if not condition and self.final:
-            raise AssertionError(f"The run contradicts the prose: {statement}")
+        """Back a statement that the prose makes.
 
-    def settle(self, claim: str, ours: str, verdict: Verdict) -> None:
+        If it does not hold, a final run fails, and a run with new settings tells its
+        reader so. A quick preview is too rough to judge.
+        """
+        if condition:
+            return
+        if self.final:
+            raise AssertionError(f"The run contradicts the prose: {statement}")
+        if not self.quick:
+            boxes.show_notice(
+                f"The text says that {statement}. With your settings, that is not so."
+            )
+
+    def settle(
+        self,
+        claim: str,
+        ours: str,
+        verdict: Verdict,
+        *,
+        today: tuple[str, Verdict] | None = None,
+        cause: str | None = None,
+    ) -> None:
         """Show the paper's claim, what we measured and the verdict.
 
         The replication report is gathered from these outputs; no file is written.
+
+        Parameters
+        ----------
+        claim : str
+            An id from `catalog`.
+        ours, verdict : str and Verdict
+            What we measured by the paper's own protocol, and the verdict on it.
+        today : (str, Verdict), optional
+            The same pair by today's protocol, where that differs.
+        cause : str, optional
+            The change that closes the gap, with the numbers before and after, or
+            "Unexplained" and what was tried. It shows only if a verdict falls short.
         """
         paper = catalog()[checks.choice("claim", claim, catalog())]
-        if not isinstance(verdict, Verdict) or verdict.name not in MEANINGS:
-            raise ValueError(
-                "verdict must come from holds, cases, across, erratum or redrawn."
-            )
-        heading = verdict.name.capitalize() + ("" if self.final else " (not final)")
-        lines = {"Paper": paper, "Ours": ours, "Criterion": f"{verdict.criterion}."}
-        text = "\n".join(f"{key}: {value}" for key, value in lines.items())
-        html = "".join(
-            f"<div><em>{key}:</em> {escape(value)}</div>"
-            for key, value in lines.items()
-        )
-        record = {
-            "id": claim,
-            "paper": paper,
-            "ours": ours,
-            "verdict": verdict.name,
-            "criterion": verdict.criterion,
+        is_pair = isinstance(today, tuple) and not isinstance(today, Verdict)
+        if today is not None and not (is_pair and len(today) == 2):
+            raise ValueError("today must be a pair: what we measured, and its verdict.")
+        record = {"id": claim, "title": titles()[claim], "paper": paper}
+        published = _fields(ours, verdict)
+        modern = _fields(*today) if today else dict.fromkeys(published)
+        record |= published | {"today": modern.pop("verdict")}
+        record |= {f"{field}_today": value for field, value in modern.items()}
+        falls_short = {record["verdict"], record["today"]} & set(NEEDS_A_CAUSE)
+        self._records[claim] = record | {
+            "cause": cause if falls_short else None,
             "final": self.final,
         }
-        _show(
-            f"{heading}: {claim}\n{text}",
-            f'<div class="smallsample-claim" data-verdict="{verdict.name}" '
-            f'style="{_BOX}"><div><strong>{heading}</strong> <code>{claim}</code></div>'
-            f"{html}</div>",
-            {CLAIM_MIME_TYPE: record},
+        boxes.show_verdict(
+            self._records[claim], {CLAIM_MIME_TYPE: self._records[claim]}
         )
 
+    def summary(self) -> None:
+        """Show a table of the verdicts that this run has settled."""
+        boxes.show_summary(self._records.values())
 
-def _show(text: str, html: str, extra: dict[str, Any] | None = None) -> None:
-    ipython = sys.modules.get("IPython")  # Always loaded in a notebook.
-    if ipython is None or ipython.get_ipython() is None:
-        print(text)
-    else:
-        bundle = {"text/plain": text, "text/html": html, **(extra or {})}
-        ipython.display.display(bundle, raw=True)
+    def publish(self, **results: str) -> None:
+        """Offer formatted numbers to the book's other pages, by name."""
+        boxes.show({RESULT_MIME_TYPE: {k: str(text) for k, text in results.items()}})
+
+
+def _fields(ours: str, verdict: Verdict) -> dict[str, Any]:
+    if not isinstance(verdict, Verdict) or verdict.name not in MEANINGS:
+        raise ValueError(
+            "verdict must come from holds, cases, across, erratum or redrawn."
+        )
+    details = "criterion", "held", "of", "halved", "doubled"
+    fields = {name: getattr(verdict, name) for name in details}
+    return {"ours": ours, "verdict": verdict.name, **fields}

@@ -1,5 +1,7 @@
 """The linear classifier."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -30,6 +32,20 @@ class Hyperplane:
     def __init__(self, w: ArrayLike, b: float) -> None:
         self.w = checks.floats("w", w, ndim=1)
         self.b = float(checks.floats("b", b, ndim=0))
+
+    @classmethod
+    def from_estimator(cls, estimator: Any) -> "Hyperplane":
+        """Return the hyperplane of a fitted linear classifier of two classes.
+
+        It predicts 1 where the estimator predicts the second of its `classes_`.
+        """
+        if not (hasattr(estimator, "coef_") and hasattr(estimator, "intercept_")):
+            raise ValueError(
+                "estimator must be a fitted linear classifier, with coef_ and intercept_."
+            )
+        if np.size(estimator.intercept_) != 1:
+            raise ValueError("estimator must have been fitted to two classes.")
+        return cls(np.ravel(estimator.coef_), np.ravel(estimator.intercept_)[0])
 
     def __repr__(self) -> str:
         return f"Hyperplane(w={self.w.tolist()}, b={self.b})"

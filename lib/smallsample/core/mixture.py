@@ -13,6 +13,7 @@ from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.core.hyperplane import Hyperplane
 
 _TEST_POINTS = 2**18
+_MOST_DRAWS = 10_000
 _BLOCK_ENTRIES = 2**21  # Caps the size of a points-by-components array.
 
 
@@ -69,13 +70,27 @@ class LabeledMixture:
         m, d = self.centers.shape
         return f"<LabeledMixture of {m} components in {d} dimensions>"
 
-    def sample(self, n: int, *, random_state: Seed = None) -> tuple[Floats, Labels]:
-        """Draw `n` independent pairs; a small sample may hold only one class."""
+    def sample(
+        self, n: int, *, random_state: Seed = None, min_per_class: int = 0
+    ) -> tuple[Floats, Labels]:
+        """Draw `n` independent pairs; a small sample may hold only one class.
+
+        With `min_per_class`, the whole sample is drawn again until each class has that
+        many points. After 10,000 draws in vain, that is an error.
+        """
         n = checks.count("n", n)
+        least = checks.count("min_per_class", min_per_class, least=0, most=n // 2)
         rng = checks.generator(random_state)
-        components = rng.choice(len(self.weights), size=n, p=self.weights)
-        noise = rng.standard_normal((n, self.centers.shape[1]))
-        return self._place(noise, components), self.labels[components]
+        for _ in range(_MOST_DRAWS):
+            components = rng.choice(len(self.weights), size=n, p=self.weights)
+            noise = rng.standard_normal((n, self.centers.shape[1]))
+            labels = self.labels[components]
+            if least <= labels.sum() <= n - least:
+                return self._place(noise, components), labels
+        raise ValueError(
+            f"min_per_class is out of reach: none of {_MOST_DRAWS:,} samples of {n} "
+            f"had {least} of each class. One class has too little weight."
+        )
 
     def log_joint(self, X: ArrayLike) -> Floats:
         """Return log p(x, y), with a row for each point and a column for each label."""
@@ -201,7 +216,7 @@ def as_hyperplane(classifier: Any) -> Hyperplane | None:
     linear = hasattr(classifier, "coef_") and hasattr(classifier, "intercept_")
     if not linear or len(getattr(classifier, "classes_", ())) != 2:
         return None
-    return Hyperplane(np.ravel(classifier.coef_), np.ravel(classifier.intercept_)[0])
+    return Hyperplane.from_estimator(classifier)
 
 
 def _checked_sigma(sigma: ArrayLike, m: int) -> Floats:

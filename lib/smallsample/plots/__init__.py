@@ -1,6 +1,7 @@
 """The cosmetics of the book's figures and tables. Nothing here computes a result."""
 
-from smallsample.plots.basic import axes, boundary, curve, sample, table
+from smallsample.plots.basic import axes, boundary, curve, sample
 from smallsample.plots.style import color
+from smallsample.plots.tables import comparison, table
 
-__all__ = ["axes", "boundary", "color", "curve", "sample", "table"]
+__all__ = ["axes", "boundary", "color", "comparison", "curve", "sample", "table"]

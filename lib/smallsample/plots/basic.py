@@ -1,16 +1,15 @@
-"""Axes, curves, samples, boundaries and tables in the book's style."""
+"""Axes, curves, samples and boundaries in the book's style."""
 
-from html import escape
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from smallsample.claims.criteria import Z95
 from smallsample.core import checks
 from smallsample.plots import style
 
@@ -66,7 +65,7 @@ def curve(
     x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
     ax.plot(x, y, **line)
     if se is not None:
-        reach = 1.96 * np.asarray(se, float)
+        reach = Z95 * np.asarray(se, float)
         ax.fill_between(x, y - reach, y + reach, color=line["color"], alpha=0.2, lw=0)
     if legend:
         ax.legend()
@@ -141,29 +140,3 @@ def _scores(classifier: Any, points: checks.Floats) -> checks.Floats:
         scores = signs * abs(classifier.decision_function(points)) if graded else signs
         scores += signs * 1e-12  # A tied vote still belongs to one side.
     return np.asarray(np.clip(scores, -1e300, 1e300))
-
-
-class Table:
-    """A captioned table that shows as HTML in a notebook and as text elsewhere."""
-
-    def __init__(self, frame: pd.DataFrame, caption: str, digits: int) -> None:
-        self._frame, self._caption = frame, caption
-        self._format = {"float_format": f"{{:.{digits}f}}".format, "na_rep": "—"}
-
-    def __repr__(self) -> str:
-        return f"{self._caption}\n{self._frame.to_string(**self._format)}"
-
-    def _repr_html_(self) -> str:
-        opening, rest = self._frame.to_html(border=0, **self._format).split("\n", 1)
-        return f"{opening}<caption>{escape(self._caption)}</caption>{rest}"
-
-
-def table(frame: pd.DataFrame | pd.Series, caption: str, *, digits: int = 3) -> Table:
-    """Return a captioned table, to end a cell with. Its text is never read as HTML."""
-    frame = pd.DataFrame(frame)
-    if frame.index.dtype.kind == "f":  # Settings such as 0.008 must not be rounded.
-        frame = frame.rename(index="{:g}".format)
-    if frame.index.nlevels == frame.columns.nlevels == 1 and frame.index.name:
-        # Puts the index's name in the header row instead of a row of its own.
-        frame = frame.rename_axis(index=None, columns=frame.index.name)
-    return Table(frame, caption, checks.count("digits", digits, least=0))

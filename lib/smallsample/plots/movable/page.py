@@ -111,7 +111,7 @@ def checked_states(
 def unit_plane(name: str, plane: Any) -> Floats:
     """Return (w1, w2, b) with a normal of length 1, or 0 for a constant classifier."""
     if hasattr(plane, "coef_") and hasattr(plane, "intercept_"):
-        plane = Hyperplane(np.ravel(plane.coef_), np.ravel(plane.intercept_)[0])
+        plane = Hyperplane.from_estimator(plane)
     if not isinstance(plane, Hyperplane) or len(plane.w) != 2:
         raise ValueError(
             f"{name} must be a Hyperplane or a fitted linear classifier, of 2 features."

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from smallsample.claims.criteria import Z95
 from smallsample.core import checks
 from smallsample.plots import basic, style
 from smallsample.plots.movable import page
@@ -101,7 +102,7 @@ def _still(rows: pd.DataFrame, title: str) -> Figure:
             ax.barh(place, row.error, color=color)
             ax.barh(place, row.bayes + row.constraint, color=gray)
         ax.barh(place, row.bayes, color=ink)
-        ax.errorbar(row.error, place, xerr=1.96 * row.se, color=ink, capsize=3)
+        ax.errorbar(row.error, place, xerr=Z95 * row.se, color=ink, capsize=3)
     ax.set_yticks(range(len(rows)), rows.index, parse_math=False)
     ax.set_title(title, parse_math=False)
     ax.invert_yaxis()
