@@ -57,7 +57,7 @@ lint: $(READY) ## Run ruff and mypy, and actionlint if it is installed
 	$(BIN)/mypy
 	if command -v actionlint >/dev/null; then actionlint; fi
 
-bench: $(READY) ## Time the library against scikit-learn and SciPy
+bench: $(READY) ## Time the library against its peers, for the Performance page
 	$(BIN)/python tests/benchmarks/run.py
 
 clean: ## Remove the built site and its PDF; grades are kept

@@ -1,10 +1,8 @@
-"""Run every benchmark, and print the results as Markdown.
+"""Run every benchmark, and record the tables that the Performance page shows.
 
-`make bench` starts from an empty numba cache, so that it can report compile times. The
-book's build passes --brief: compiled kernels, and one round of each slow comparison.
+It starts from an empty numba cache, so that it can report compile times.
 """
 
-import argparse
 import os
 import platform
 import re
@@ -13,7 +11,7 @@ import tempfile
 from importlib import import_module, metadata
 from pathlib import Path
 
-import timing
+RECORD = Path(__file__).with_name("results.md")
 
 
 def hardware():
@@ -36,10 +34,9 @@ def duration(seconds):
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
-def comparison(row, *, with_compile_time):
+def comparison(row):
     target = row["target"]
     missed = ", missed" if target and row["ratio"] < target else ""
-    compiling = {"Compiling": f"{row['compile_seconds']:.0f} s"}
     return {
         "Work": row["work"],
         "Peer": row["peer"],
@@ -47,37 +44,41 @@ def comparison(row, *, with_compile_time):
         "Peer's": duration(row["peer_seconds"]),
         "Ratio": f"**{row['ratio']:.{2 if row['ratio'] < 3 else 0}f}×**",
         "Target": f"{target}×{missed}" if target else "none",
-        **(compiling if with_compile_time else {}),
+        "Compiling": f"{row['compile_seconds']:.0f} s",
     }
 
 
-def print_table(title, rows):
+def table(title, rows):
     lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    print(f"\n## {title}\n")
-    print("\n".join(f"| {' | '.join(line)} |" for line in lines), flush=True)
+    return f"### {title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def run(name):
+    print(f"Timing {name}...", flush=True)
+    return import_module(name).run()
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--brief", action="store_true")
-    timing.BRIEF = parser.parse_args().brief
     sys.stdout.reconfigure(encoding="utf-8")
-    print(hardware(), flush=True)
     with tempfile.TemporaryDirectory() as empty:
         # These are read on import, so the benchmarks are imported only now.
         for pool in ("OMP", "OPENBLAS", "MKL"):
             os.environ[f"{pool}_NUM_THREADS"] = "1"
         os.environ["TQDM_DISABLE"] = "1"
-        if not timing.BRIEF:
-            os.environ["NUMBA_CACHE_DIR"] = empty
+        os.environ["NUMBA_CACHE_DIR"] = empty
         modules = ("sweep", "cores", "parzen", "em")
-        rows = [row for module in modules for row in import_module(module).run()]
-        shown = [comparison(row, with_compile_time=not timing.BRIEF) for row in rows]
-        print_table("Speed against the peers", shown)
+        rows = [row for module in modules for row in run(module)]
         agreements = [{"Work": r["work"], "Check": r["agreement"]} for r in rows]
-        print_table("Do the answers agree?", agreements)
-        print_table("Growth", import_module("growth").run())
-        print_table("Where the time goes", import_module("shares").run())
+        sections = [
+            hardware(),
+            table("Speed against the peers", [comparison(row) for row in rows]),
+            table("Do the answers agree?", agreements),
+            table("Growth", run("growth")),
+            table("Where the time goes", run("shares")),
+        ]
+    text = "\n\n".join(sections) + "\n"
+    RECORD.write_text(text, encoding="utf-8", newline="\n")
+    print(f"\n{text}\nRecorded in {RECORD}")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,7 @@
 """How the benchmarks read the clock."""
 
-import math
 import statistics
 import time
-
-BRIEF = False  # Whether to stop repeating a comparison once it has taken a few seconds.
 
 
 def timed(work):
@@ -21,10 +18,7 @@ def first_call_excess(work):
 
 def side_by_side(ours, peer, *, rounds):
     """Alternate the two, so a busy spell slows both; return medians and answers."""
-    runs = []
-    deadline = time.perf_counter() + (3 if BRIEF else math.inf)
-    while len(runs) < rounds and time.perf_counter() < deadline:
-        runs.append((timed(ours), timed(peer)))
+    runs = [(timed(ours), timed(peer)) for _ in range(rounds)]
     ours_seconds, peer_seconds = (
         statistics.median(run[side][0] for run in runs) for side in (0, 1)
     )

@@ -2,6 +2,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import smallsample as ss
 from smallsample import plots
@@ -29,7 +30,9 @@ def test_a_boundary_is_drawn_where_the_label_changes(ax, classifier):
 def test_a_band_is_a_95_percent_interval_in_the_rules_color(ax):
     plots.curve(ax, [0, 1], [0.5, 0.5], [0.1, 0.1], rule="3NN")
     heights = ax.collections[0].get_paths()[0].vertices[:, 1]
-    assert (heights.min(), heights.max()) == pytest.approx((0.304, 0.696))
+    assert (heights.min(), heights.max()) == pytest.approx(
+        stats.norm(0.5, 0.1).interval(0.95)
+    )
     assert ax.lines[0].get_color() == plots.color("kNN") != plots.color("my rule")
 
 

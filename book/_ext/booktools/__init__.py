@@ -14,7 +14,6 @@ MODULES = (
     "report",
     "typography",
     "api",
-    "benchmarks",
     "downloads",
 )
 

@@ -96,7 +96,7 @@ class Run:
         is_pair = isinstance(today, tuple) and not isinstance(today, Verdict)
         if today is not None and not (is_pair and len(today) == 2):
             raise ValueError("today must be a pair: what we measured, and its verdict.")
-        record = {"id": claim, "title": titles()[claim], "paper": paper}
+        record: boxes.Record = {"id": claim, "title": titles()[claim], "paper": paper}
         published = _fields(ours, verdict)
         modern = _fields(*today) if today else dict.fromkeys(published)
         record |= published | {"today": modern.pop("verdict")}

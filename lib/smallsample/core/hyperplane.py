@@ -41,7 +41,7 @@ class Hyperplane:
         """
         if not (hasattr(estimator, "coef_") and hasattr(estimator, "intercept_")):
             raise ValueError(
-                "estimator must be a fitted linear classifier, with coef_ and intercept_."
+                "estimator must be fitted and linear, with coef_ and intercept_."
             )
         if np.size(estimator.intercept_) != 1:
             raise ValueError("estimator must have been fitted to two classes.")
