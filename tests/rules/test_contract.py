@@ -16,6 +16,7 @@ RULES = [
     rules.CubicHistogram(),
     rules.CubicHistogram(2, offset=0.5, empty="nearest", clip=False),
     rules.NeuralNet(),
+    rules.NeuralNet(solver="descent"),
     rules.Tuned(rules.NearestNeighbors(), "k", [5, 3, 1]),
 ]
 every_rule = pytest.mark.parametrize("rule", RULES, ids=repr)
@@ -90,6 +91,8 @@ def test_the_callers_arrays_are_neither_changed_nor_kept(rule):
         (rules.NeuralNet(0), "hidden"),
         (rules.NeuralNet(decay=0), "decay"),
         (rules.NeuralNet(n_starts=0), "n_starts"),
+        (rules.NeuralNet(solver="adam"), "solver"),
+        (rules.NeuralNet(solver="descent", epochs=0), "epochs"),
         (rules.Tuned(rules.LinearSVM(), "k", [1]), "parameter"),
         (rules.Tuned(rules.LinearSVM(), "C", []), "values"),
         (rules.Tuned(rules.LinearSVM(), "C", [1, -1]), "C"),

@@ -1,10 +1,11 @@
-"""The two-layer neural network, trained by L-BFGS from several starts."""
+"""The two-layer neural network, and its training by L-BFGS from several starts."""
 
 import numpy as np
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Seed
 from smallsample.core.jit import kernel
+from smallsample.rules import descent
 from smallsample.rules.base import Design, Rule
 
 _MAX_STEPS = 200
@@ -15,19 +16,33 @@ _TOLERANCE = 1e-4  # Stop when a step gains less than this share of the loss.
 class NeuralNet(Rule):
     """A layer of tanh units, and a threshold on their weighted sum.
 
-    Training standardizes the features and minimizes the summed logistic loss plus
-    ``decay / 2`` times the squared weights (not the biases). It runs L-BFGS from each
-    random start, for at most 200 steps, and keeps the least loss. Swapping the labels
-    swaps every prediction, and a one-class sample predicts its class.
+    By default, training standardizes the features and minimizes the summed logistic
+    loss plus ``decay / 2`` times the squared weights (not the biases). It runs L-BFGS
+    from each random start, for at most 200 steps, and keeps the least loss.
+
+    ``solver="descent"`` is the method that Appendix A of Attoor and Dougherty (2004)
+    names. Their network sums sigmoid units of the raw features, which is a sum of tanh
+    units with other weights, and thresholds the sum at 1/2. The paper gives no more,
+    so the rest is ours: the loss is half the mean squared distance of the sum from the
+    0 or 1 label, with no penalty; there is one start, uniform on ±1/2; and each epoch
+    takes one step, of ``1 / (hidden + 1)`` times the whole sample's gradient. That step
+    suits features of about unit size. The arithmetic is in single precision.
+
+    With either solver, swapping the labels swaps every prediction, and a one-class
+    sample predicts its class.
 
     Parameters
     ----------
     hidden : int, default 2
         The number of hidden units.
     decay : float, default 0.25
-        The weight penalty, without which a separable sample has no best fit.
+        L-BFGS's weight penalty, without which a separable sample has no best fit.
     n_starts : int, default 3
-        The number of random starts.
+        The number of L-BFGS's random starts.
+    solver : {"lbfgs", "descent"}
+        How to train.
+    epochs : int, default 1000
+        The number of steepest descent's steps. It never stops sooner.
     random_state : int, generator or None, default 0
         Seeds the starts.
 
@@ -38,6 +53,9 @@ class NeuralNet(Rule):
     >>> X, y = mix.sample(60, random_state=0)
     >>> ss.rules.NeuralNet(hidden=4).fit(X, y).predict([[0.2, 0.2], [0.2, 0.8]])
     array([0, 1])
+    >>> X, y = ss.grid_model([[0, 0], [1, 1]], sigma=0.05).sample(60, random_state=0)
+    >>> ss.rules.NeuralNet(solver="descent", epochs=1000).fit(X, y).score(X, y)
+    1.0
     """
 
     def __init__(
@@ -46,17 +64,24 @@ class NeuralNet(Rule):
         *,
         decay: float = 0.25,
         n_starts: int = 3,
+        solver: str = "lbfgs",
+        epochs: int = 1000,
         random_state: Seed = 0,
     ) -> None:
         self.hidden = hidden
         self.decay = decay
         self.n_starts = n_starts
+        self.solver = solver
+        self.epochs = epochs
         self.random_state = random_state
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         hidden = checks.count("hidden", self.hidden)
         decay = checks.positive("decay", self.decay)
         n_starts = checks.count("n_starts", self.n_starts)
+        epochs = checks.count("epochs", self.epochs)
+        if checks.choice("solver", self.solver, ("lbfgs", "descent")) == "descent":
+            return _design_by_descent(X, signs, hidden, epochs, rng)
         samples, _, d = X.shape
         # Each unit's d weights, bias and output weight, and last the output's bias.
         spreads = np.array(([d**-0.5] * d + [0.5, 0.5]) * hidden + [0.0])
@@ -67,6 +92,17 @@ class NeuralNet(Rule):
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
         return np.asarray(_apply_all(*design, queries))
+
+
+def _design_by_descent(
+    X: Floats, signs: Floats, hidden: int, epochs: int, rng: np.random.Generator
+) -> Design:
+    samples, _, d = X.shape
+    labels = (signs == signs[:, :1]).astype(np.float64)  # The first is 1, for symmetry.
+    starts = rng.uniform(-0.5, 0.5, (samples, hidden * (d + 2) + 1))
+    weights = descent.train(X, labels, starts, epochs)
+    weights[labels.all(axis=1)] = np.append(np.zeros(hidden * (d + 2)), 1)  # One class.
+    return weights, np.zeros((samples, d)), np.ones((samples, d)), signs[:, 0].copy()
 
 
 @kernel(fastmath=True, inline="always")
@@ -171,18 +207,18 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
             share = shares[m] - inverses[m] * _dot(changes[m], direction)
             _add(direction, share, moves[m])
 
-        step, descent = 1.0, _dot(gradient, direction)
+        step, downhill = 1.0, _dot(gradient, direction)
         while True:
             for j in range(p):
                 trial[j] = weights[j] + step * direction[j]
             new = _loss(trial, inputs, signs, decay, trial_gradient, units, slope)
-            if new <= loss + 1e-4 * step * descent:
+            if new <= loss + 1e-4 * step * downhill:
                 break
             step /= 3
             if step < 1e-9:
                 return loss
 
-        curvature = step * (_dot(trial_gradient, direction) - descent)
+        curvature = step * (_dot(trial_gradient, direction) - downhill)
         if curvature > 1e-12:
             m = stored % _MEMORY
             for j in range(p):
