@@ -16,6 +16,7 @@ from smallsample.experiments.dispatch import check_n_jobs, dispatch
 from smallsample.experiments.stopping import Stop, stopping
 from smallsample.experiments.summary import Tally, tabulate
 from smallsample.grids.census import Grids, census, checked_shape, decode, members
+from smallsample.grids.sampling import EXCLUSIONS, trace_codes
 
 # A batch is big enough to hide Python's overhead, and small enough to interrupt.
 _BATCH_FITS = 64
@@ -34,6 +35,7 @@ def chi_errors(
     repeats: int = 100,
     chi: int | Iterable[int] | None = None,
     measure: str = "traces",
+    sampler: str = "uniform",
     aggregate: bool = True,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -65,6 +67,12 @@ def chi_errors(
         The classes to run; all by default.
     measure : {"traces", "tree", "planes"}
         The definition of χ; see `complexity`.
+    sampler : {"uniform", "touching", "overlapping", "contained"}
+        How to draw a class's configurations. The last three are the readings of the
+        paper's Appendix B; see `smallsample.grids.sample_traces`. With them each fit
+        gets a fresh draw, `chi` must be given, and the result's chi is the one asked
+        for, which a drawn grid may fall short of. A grid of one class is drawn again,
+        as the paper leaves such grids out in two dimensions.
     aggregate : bool
         Whether to return class means, or a row for each fit.
     random_state : int, generator or None
@@ -107,15 +115,21 @@ def chi_errors(
     check_n_jobs(n_jobs)
     seed = int(checks.generator(random_state).integers(2**63))
     shape = checked_shape(shape, measure)
-    classes = _checked_classes(chi, census(shape, measure=measure))
+    if checks.choice("sampler", sampler, ("uniform", *EXCLUSIONS)) == "uniform":
+        classes = _checked_classes(chi, census(shape, measure=measure))
+    else:
+        classes = _checked_costs(chi, measure, sampler)
     size = int(np.clip(_BATCH_POINTS // n, 1, _BATCH_FITS))
     starts = range(0, repeats, size)
 
     def tasks(stop: Stop) -> Iterator[Callable[[], tuple[_Plan, Floats]]]:
         for c in classes:
-            codes = _members(shape, c, measure)
             rng = np.random.default_rng([seed, c])
-            chosen = rng.choice(codes, min(len(codes), repeats), replace=False)
+            if sampler == "uniform":
+                codes = _members(shape, c, measure)
+                chosen = rng.choice(codes, min(len(codes), repeats), replace=False)
+            else:
+                chosen = trace_codes(shape, c, repeats, sampler, rng, two_classes=True)
             for start in starts:
                 fits = np.arange(start, min(start + size, repeats))
                 plan = _plan(c, fits, chosen, repeats, shape)
@@ -219,3 +233,21 @@ def _checked_classes(chi: int | Iterable[int] | None, counts: pd.Series) -> list
     if not classes or not set(classes) <= set(known):
         raise ValueError(f"chi must be one or more of {known}; got {chi!r}.")
     return classes
+
+
+def _checked_costs(
+    chi: int | Iterable[int] | None, measure: str, sampler: str
+) -> list[int]:
+    """Appendix B's sampler has no list of classes: it aims at any total of costs."""
+    if measure != "traces":
+        raise ValueError(
+            f"measure must be 'traces' with sampler={sampler!r}; got {measure!r}."
+        )
+    asked = [] if chi is None else chi if isinstance(chi, Iterable) else [chi]
+    costs = sorted({checks.count("chi", c) for c in asked})
+    if not costs:
+        raise ValueError(
+            f"chi must be given with sampler={sampler!r}, which may not reach every "
+            "class."
+        )
+    return costs

@@ -54,7 +54,8 @@ def sample_traces(
     It picks a number of boxes, shares `chi` among them as their costs, draws each box
     from those of its cost that no earlier one excludes, and labels their cells 1. At a
     dead end it starts again. The grid's complexity **may be less than** `chi`, and the
-    draws are not uniform; `sample_uniform` has neither fault.
+    draws are not uniform; `sample_uniform` has neither fault. Unless `exclude` is
+    "touching", the boxes may even cover the grid and leave only one class.
 
     The paper gives no distributions. We take each choice to be uniform, over the
     values that leave the costs able to total `chi`.
@@ -85,12 +86,27 @@ def sample_traces(
     sides = checked_shape(shape, "traces")
     exclude = checks.choice("exclude", exclude, EXCLUSIONS)
     size, rng = checks.count("size", size), checks.generator(random_state)
+    return decode(trace_codes(sides, chi, size, exclude, rng, two_classes=False), sides)
+
+
+def trace_codes(
+    sides: Shape,
+    chi: int,
+    size: int,
+    exclude: str,
+    rng: np.random.Generator,
+    *,
+    two_classes: bool,
+) -> Labels:
+    """Return the codes of `sample_traces`; `two_classes` redraws a grid of all 1s."""
     codes, costs, excludes = _trace_tables(sides, exclude)
     chi = checks.count("chi", chi, most=int(costs.max() * np.prod(sides)))
     batches, missing, failures = [], size, 0
     while missing > 0:
         uniforms = rng.random((_ATTEMPTS_AT_ONCE, chi + 1, 2))
         unions = _attempt(codes, costs, excludes, chi, uniforms)
+        if two_classes:
+            unions[unions == 2 ** np.prod(sides) - 1] = 0
         batches.append(unions[unions > 0][:missing])
         missing -= len(batches[-1])
         failures = 0 if unions.any() else failures + _ATTEMPTS_AT_ONCE
@@ -99,7 +115,7 @@ def sample_traces(
                 f"chi must be lower: {failures:,} attempts in a row found no boxes "
                 f"that cost {chi} on shape {sides} with exclude={exclude!r}."
             )
-    return decode(np.concatenate(batches), sides)
+    return np.concatenate(batches)
 
 
 def _trace_tables(
