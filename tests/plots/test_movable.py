@@ -95,6 +95,7 @@ def test_rows_may_come_in_any_order_and_the_nearest_start_is_taken():
     assert data["start"] == [2, 0]
     data = data_of(terms(terms_states(), start=(25, 7)))
     assert (data["n"], data["start"]) == ([20, 60], [0, 1])
+    assert data["z95"] == pytest.approx(1.96, abs=1e-3)
     assert [row["design"] for row in data["states"][0][0][1]] == [0.06, 0.07]
 
 

@@ -4,7 +4,7 @@ function figure(root, data) {
   const colors = data.colors.map(lifted);
   const gray = lifted(data.constraintColor);
   const all = data.states.flat(3);
-  const longest = Math.max(...all.map((row) => row.error + 1.96 * row.se));
+  const longest = Math.max(...all.map((row) => row.error + data.z95 * row.se));
   const width = (error) => percent(Math.max(0, error) / longest, 2);
   const contenders = (rows) => [...rows.keys()].filter((r) => rows[r].contender);
 
@@ -114,8 +114,8 @@ function figure(root, data) {
       const split = design !== null;
       const lengths = split ? [bayes, constraint, design, 0] : [bayes, 0, 0, error - bayes];
       parts.forEach((part, k) => (part.style.width = width(lengths[k])));
-      whisker.style.left = width(error - 1.96 * se);
-      whisker.style.width = width(2 * 1.96 * se);
+      whisker.style.left = width(error - data.z95 * se);
+      whisker.style.width = width(2 * data.z95 * se);
       value.textContent = fixed(error);
       row.classList.toggle("mv-contender", contender);
       const costs = !split

@@ -58,6 +58,7 @@ def error_terms(states: Any, *, start: tuple[float, float]) -> page.Movable:
         "colors": [style.color(rule) for rule in levels["rule"]],
         "letters": table["letter"].iloc[: shape[-1]].tolist(),
         "constraintColor": style.color("Best hyperplane"),
+        "z95": Z95,
         "states": rows,
     }
     first = pd.DataFrame(list(rows[0, n, chi]), index=levels["rule"])
