@@ -75,11 +75,14 @@ sphinx:
     html_static_path: [book/_static]
     html_theme_options:
       navbar_persistent: [] # else the search bar shows twice
-      use_download_button: false # booktools.downloads adds its own
+      use_download_button: false # booktools.downloads puts its links under the title
       use_fullscreen_button: false
     html_use_index: false
     toc_object_entries_show_parents: hide
     mathjax_path: vendor/mathjax/tex-svg-full.js
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     nb_merge_streams: true
+    templates_path: [book/_ext/templates]
     # Verdicts carry a data-only output type, which booktools.report reads.
     suppress_warnings: [myst.domains, mystnb.unknown_mime_type]

@@ -19,10 +19,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
@@ -31,9 +31,10 @@ jobs:
         run: .ci/run
         env:
           SMALLSAMPLE_BROWSER: google-chrome # comes with the runner
+          SMALLSAMPLE_SITE_URL: ${{ vars.SITE_URL }} # only for a domain of your own
       - name: Publish the PDF beside the site
         run: cp _build/book.pdf _build/html/
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -49,4 +50,27 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
+
+  # Colab and Binder open a notebook only from a repository, so a branch holds them.
+  notebooks:
+    needs: deploy
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: github-pages
+      - name: Replace the branch "notebooks"
+        run: |
+          tar -xf artifact.tar
+          cd notebooks
+          echo python-3.11 > runtime.txt
+          git init --quiet
+          git add -- *.ipynb runtime.txt
+          git -c user.name="$GITHUB_ACTOR" -c user.email="$GITHUB_ACTOR@users.noreply.github.com" \
+            commit --quiet --message "Notebooks built from $GITHUB_SHA"
+          git push --force "$REMOTE" HEAD:refs/heads/notebooks
+        env:
+          REMOTE: https://x-access-token:${{ github.token }}@github.com/${{ github.repository }}

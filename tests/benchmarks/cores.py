@@ -43,7 +43,7 @@ def run():
         bare_kernel, batch.draw(grids, SIGMAS[0], N, np.random.default_rng(0))
     )
     settings = list(product(CLASSES.items(), SIGMAS))
-    seconds = np.empty((2, len(settings), 7 if timing.BRIEF else 15, 2))
+    seconds = np.empty((2, len(settings), 15, 2))
     # The calls alternate, since a shared machine's speed drifts within seconds.
     for turn in range(seconds.shape[2]):
         for s, ((shape, chi), sigma) in enumerate(settings):

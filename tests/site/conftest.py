@@ -19,6 +19,15 @@ jupytext: {text_representation: {extension: .md, format_name: myst}}
 kernelspec: {name: python3, display_name: Python 3, language: python}
 ---
 """
+FRONT_PAGE = """\
+(front)=
+# Front
+
+A third is {result}`third`. {claim}`tk-table2` in {share-today}`tk-table2` of the cases.
+
+```{replication-table} tk-table2
+```
+"""
 
 
 class SmallBook:
@@ -46,12 +55,15 @@ class SmallBook:
             toc += f"parts: [{{caption: Part, numbered: 2, chapters: [{chapters}]}}]\n"
         (self.folder / "_toc.yml").write_text(toc, encoding="utf-8")
 
-    def build(self, *options, effort="full"):
+    def build(self, *options, effort="full", **environment):
         program = shutil.which("jupyter-book", path=Path(sys.executable).parent)
         settings = {
             "SMALLSAMPLE_EFFORT": effort,
             "PYTHONPATH": str(self.library.parent),
             "PYTHONUTF8": "1",
+            "GITHUB_REPOSITORY": "",
+            "SMALLSAMPLE_SITE_URL": "",
+            **environment,
         }
         return subprocess.run(
             [program or "jupyter-book", "build", ".", *options],
@@ -81,7 +93,7 @@ def sample_book(new_book):
     """A quick build of one chapter that uses each of the book's constructs."""
     sample = Path(__file__).with_name("sample-chapter.txt")
     book = new_book(
-        front="(front)=\n# Front\n\n```{replication-summary}\n```\n",
+        front=FRONT_PAGE,
         sample=sample.read_text(encoding="utf-8"),
         **{
             name: (ROOT / f"book/reference/{name}.md").read_text(encoding="utf-8")

@@ -12,9 +12,12 @@ MODULES = (
     "verdicts",
     "findings",
     "report",
+    "quotes",
+    "search",
     "typography",
     "api",
     "downloads",
+    "from_file",
 )
 
 

@@ -1,20 +1,30 @@
-"""Publish each chapter as a notebook, and an archive of all with the library."""
+"""Publish each chapter as a notebook, and an archive of all with the library.
+
+A notebook in the archive links to its neighbors. One that is downloaded alone has none,
+so it links to the published site, or else names what it would have linked to.
+"""
 
 import shutil
 import zipfile
+from functools import partial
+from html import escape
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import urldefrag, urljoin
 
 import nbformat
 from docutils import nodes
 from hatchling.builders.wheel import WheelBuilder
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_markdown_cell, new_notebook
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from booktools.cells import folded
 from booktools.contents import ROOT, reading_order
 from booktools.flatten import flatten
+from booktools.hosting import launch_links, site_url
 from booktools.report import QUICK_NOTICE
+from booktools.values import expressions
 from booktools.verdicts import code_cells, executed_notebook
 from smallsample import __version__
 from smallsample.claims.run import is_quick
@@ -24,9 +34,10 @@ WHEEL = f"smallsample-{__version__}-py3-none-any.whl"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 NOTE = """\
-*From the book* Small Samples, Simple Classifiers. *The numbers in the text come from \
-the book's own run. If you change a setting, read the new ones in the outputs. \
-A figure that moves shows a still picture until you run its cell.*"""
+*From the book* Small Samples, Simple Classifiers. *Change a setting and run all \
+cells: the numbers in the text follow your run, and a notice appears where a \
+statement no longer holds. The opening answer and the captions are for the book's \
+settings. A figure that moves shows a still picture until you run its cell.*"""
 
 INSTALL_CHECK = f"""\
 from importlib.util import find_spec
@@ -37,6 +48,20 @@ if find_spec("smallsample") is None:
         "site, and in that folder run: %pip install {WHEEL}\\n"
         "Or, in a copy of the book's repository, run: pip install ."
     )"""
+
+INSTALL = """\
+import importlib.util
+import subprocess
+import sys
+
+if importlib.util.find_spec("smallsample") is None:
+    wheel = {wheel!r}
+    print("Installing", wheel)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", wheel]
+    result = subprocess.run(pip, capture_output=True, text=True)
+    if result.returncode:
+        raise RuntimeError("Could not install the book's library.\\n" + result.stderr)
+    importlib.invalidate_caches()"""
 
 
 def notebook_names(env: BuildEnvironment) -> dict[str, str]:
@@ -55,44 +80,66 @@ def number_cells(app: Sphinx, doctree: nodes.document) -> None:
         cell["classes"].append(f"cell-index-{cell['cell_index']}")
 
 
-def empty_folder(app: Sphinx) -> None:
-    shutil.rmtree(Path(app.outdir, FOLDER), ignore_errors=True)
-    Path(app.outdir, FOLDER).mkdir(parents=True)
+def folders(app: Sphinx) -> tuple[Path, Path]:
+    """Where the single notebooks go, and where those for the archive wait."""
+    return Path(app.outdir, FOLDER), Path(app.doctreedir, FOLDER)
 
 
-def save(app: Sphinx, name: str, cells: list[nbformat.NotebookNode]) -> None:
+def empty_folders(app: Sphinx) -> None:
+    for folder in folders(app):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+
+
+def save(path: Path, cells: list[nbformat.NotebookNode]) -> None:
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # not random, so that builds can be compared
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    nbformat.write(
-        new_notebook(cells=cells, metadata=metadata), app.outdir / FOLDER / name
-    )
+    nbformat.write(new_notebook(cells=cells, metadata=metadata), path)
+
+
+def address(page: str, neighbors: dict[str, str], link: str) -> str | None:
+    """Where a link from the page should lead in its notebook."""
+    target = urljoin(f"{page}.html", link)
+    other = urldefrag(target).url.removesuffix(".html")
+    if other == page:
+        return None
+    site = site_url()
+    return neighbors.get(other) or (site + target if site else None)
+
+
+def preamble() -> list[nbformat.NotebookNode]:
+    note = new_markdown_cell(f"{NOTE} **{QUICK_NOTICE}**" if is_quick() else NOTE)
+    if site := site_url():
+        install = INSTALL.format(wheel=f"{site}{FOLDER}/{WHEEL}")
+        return [note, folded("Install the book's library if it is missing", install)]
+    return [note, folded("Check that the book's library is installed", INSTALL_CHECK)]
 
 
 def publish(app: Sphinx, page: str, _: str, context: dict[str, Any], *__: Any) -> None:
-    """Write the page's notebook, and add the menu of downloads to the page."""
+    """Write the page's notebooks, and put the ways to run it under its title."""
     names = notebook_names(app.env)
     if page not in names:
         return
-    links = {name.replace(".ipynb", ".html"): name for name in names.values()}
-    first, *rest = flatten(context["body"], executed_notebook(app.env, page), links)
-    note = f"{NOTE} **{QUICK_NOTICE}**" if is_quick() else NOTE
-    preamble = [new_markdown_cell(note), new_code_cell(INSTALL_CHECK)]
-    save(app, names[page], [first, *preamble, *rest])
-    files = {"This notebook": f"{FOLDER}/{names[page]}", "All notebooks": ARCHIVE}
-    buttons = [
-        {
-            "type": "link",
-            "url": context["pathto"](path, 1),
-            "text": text,
-            "tooltip": PurePosixPath(path).name,
-            "icon": "fas fa-file-arrow-down",
-            "label": nodes.make_id(f"download {text}"),
-        }
+    name, executed = names[page], executed_notebook(app.env, page)
+    for folder, neighbors in zip(folders(app), ({}, names)):
+        first, *rest = flatten(
+            context["body"],
+            executed,
+            expressions(app.env, page),
+            partial(address, page, neighbors),
+        )
+        save(folder / name, [first, *preamble(), *rest])
+
+    files = {"Download the notebook": f"{FOLDER}/{name}", "All notebooks": ARCHIVE}
+    links = [
+        f'<a href="{escape(context["pathto"](path, 1))}" download>{text}</a>'
         for text, path in files.items()
     ]
-    menu = {"type": "group", "icon": "fas fa-download", "label": "download-buttons"}
-    context["header_buttons"].append(menu | {"tooltip": "Download", "buttons": buttons})
+    for text, url in launch_links(name).items():
+        links.append(f'<a href="{escape(url)}">{text}</a>')
+    bar = f'<p class="run-links">{" ".join(links)}</p>'
+    context["body"] = context["body"].replace("</h1>", f"</h1>{bar}", 1)
 
 
 def archive(app: Sphinx, error: Exception | None) -> None:
@@ -107,16 +154,16 @@ def archive(app: Sphinx, error: Exception | None) -> None:
         f"{chapters}\n\nThey need Python 3.11 or newer and the book's library, which "
         f"is in this folder. To install it, run `%pip install {WHEEL}` in a cell."
     )
-    save(app, CONTENTS, [new_markdown_cell(contents)])
-    folder = Path(app.outdir, FOLDER)
-    list(WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"]))
+    singles, together = folders(app)
+    save(together / CONTENTS, [new_markdown_cell(contents)])
+    list(WheelBuilder(str(ROOT)).build(directory=str(singles), versions=["standard"]))
     with zipfile.ZipFile(app.outdir / ARCHIVE, "w", zipfile.ZIP_DEFLATED) as bundle:
-        for path in sorted(folder.iterdir()):
+        for path in [*sorted(together.iterdir()), singles / WHEEL]:
             bundle.write(path, f"{FOLDER}/{path.name}")
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", empty_folder)
+    app.connect("builder-inited", empty_folders)
     app.connect("doctree-read", number_cells)
     app.connect("html-page-context", publish, priority=600)
     app.connect("build-finished", archive)

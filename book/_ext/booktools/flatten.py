@@ -1,34 +1,46 @@
 """Make a plain notebook from a chapter's built page and its executed cells."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 from bs4 import BeautifulSoup, Tag
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_markdown_cell
 
+from booktools.cells import VALUE, from_chapter, live_prose, without_spare_folds
 from booktools.markdown import NotebookMarkdown
 
 # Markers that pass through the conversion, to say where the Markdown is cut into cells.
 BREAK, FOLD, CODE = "CUT-break", "CUT-fold", "CUT-code-"
 MARKERS = re.compile(rf"^({BREAK}|{FOLD}|{CODE}\d+)$", re.MULTILINE)
-KEPT_TAGS = {"settings", "raises-exception"}
+
+Values = dict[int, tuple[str, str]]
 
 
 def flatten(
-    body: str, executed: NotebookNode, links: Mapping[str, str]
+    body: str,
+    executed: NotebookNode,
+    expressions: Sequence[str],
+    address: Callable[[str], str | None],
 ) -> list[NotebookNode]:
-    """Return the page's prose as Markdown cells, around all of its code cells."""
+    """Return the page's prose as cells, around all of its code cells.
+
+    `address` turns a link within the site into one that the notebook can follow, or
+    into None.
+    """
     page = BeautifulSoup(body, "html.parser")
     for anchor in page.select(".headerlink"):
         anchor.decompose()
     _mark_code(page)
     _mark_prose(page)
+    values = _mark_values(page, expressions)
     cited = {link["title"] for link in page.select(".bibtex-citation a[title]")}
-    converter = NotebookMarkdown(links)
-    cells = list(_cut(converter.convert_soup(page), executed))
+    converter = NotebookMarkdown(address)
+    markdown = converter.convert_soup(page)
+    cells = list(without_spare_folds(_cut(markdown, executed, values)))
     if cited:
-        works = "\n".join(f"- {converter.escape(w, set())}" for w in sorted(cited))
+        works = "\n".join(f"- {converter.reference(work)}" for work in sorted(cited))
         cells.append(new_markdown_cell(f"## References\n\n{works}"))
     return cells
 
@@ -67,27 +79,37 @@ def _mark_prose(page: BeautifulSoup) -> None:
         box["class"] = ["exercise"]
 
 
-def _cut(markdown: str, executed: NotebookNode) -> Iterator[NotebookNode]:
+def _mark_values(page: BeautifulSoup, expressions: Sequence[str]) -> Values:
+    """Leave a marker for each computed value; return its expression and its text."""
+    values = {}
+    for value in page.select("span.value"):
+        index = int(re.search(r"value-(\d+)", " ".join(value["class"]))[1])
+        values[index] = expressions[index], value.text
+        value.replace_with(f"CUT-value-{index}-")
+    return values
+
+
+def _cut(
+    markdown: str, executed: NotebookNode, values: Values
+) -> Iterator[NotebookNode]:
     waiting = [i for i, cell in enumerate(executed.cells) if cell.cell_type == "code"]
-    parts = [*MARKERS.split(markdown), f"{CODE}{len(executed.cells)}"]
+    shown = {int(index) for index in re.findall(rf"{CODE}(\d+)", markdown)}
+    parts = [*MARKERS.split(markdown), BREAK]
     for prose, marker in zip(parts[::2], parts[1::2]):
-        if prose.strip():
-            folded = {"jp-MarkdownHeadingCollapsed": True} if marker == FOLD else {}
+        if marker == FOLD:
+            folded = {"jp-MarkdownHeadingCollapsed": True}
             yield new_markdown_cell(prose.strip(), metadata=folded)
-        # The site may leave a cell out, but the notebook needs every one.
-        last = int(marker.removeprefix(CODE)) if marker.startswith(CODE) else -1
-        while waiting and waiting[0] <= last:
-            yield _code(executed.cells[waiting.pop(0)])
+        else:
+            yield from _prose_cells(prose, values)
+        if marker.startswith(CODE):
+            # The site leaves the checks out. Here each follows the cell before it.
+            index = int(marker.removeprefix(CODE))
+            while waiting and (waiting[0] <= index or waiting[0] not in shown):
+                yield from_chapter(executed.cells[waiting.pop(0)])
 
 
-def _code(cell: NotebookNode) -> NotebookNode:
-    tags = set(cell.metadata.get("tags", []))
-    metadata = {"tags": sorted(tags & KEPT_TAGS)} if tags & KEPT_TAGS else {}
-    if tags & {"hide-input", "remove-input", "hide-cell", "remove-cell"}:
-        metadata["jupyter"] = {"source_hidden": True}
-    return new_code_cell(
-        cell.source,
-        metadata=metadata,
-        outputs=cell.outputs,
-        execution_count=cell.execution_count,
-    )
+def _prose_cells(markdown: str, values: Values) -> Iterator[NotebookNode]:
+    blocks = [block for block in re.split(r"\n{2,}", markdown.strip()) if block]
+    for is_live, group in groupby(blocks, lambda block: bool(VALUE.search(block))):
+        text = "\n\n".join(group)
+        yield live_prose(text, values) if is_live else new_markdown_cell(text)

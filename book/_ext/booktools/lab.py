@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import json
+import zipfile
 from pathlib import Path
 
 from booktools.contents import SITE
@@ -10,13 +11,13 @@ from booktools.contents import SITE
 LEDGER = ".as-copied.json"
 
 
-def copy_notebooks(source: Path, target: Path) -> list[str]:
+def copy_notebooks(source: Path | zipfile.Path, target: Path) -> list[str]:
     """Copy what is missing or was never edited. Return the names that were kept."""
     target.mkdir(parents=True, exist_ok=True)
     ledger = target / LEDGER
     copied = json.loads(ledger.read_bytes()) if ledger.exists() else {}
     kept = []
-    for original in sorted(path for path in source.iterdir() if path.is_file()):
+    for original in sorted(source.iterdir(), key=lambda path: path.name):
         copy = target / original.name
         if copy.exists() and _digest(copy) != copied.get(copy.name):
             kept.append(copy.name)
@@ -34,5 +35,6 @@ def _digest(path: Path) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    for name in copy_notebooks(SITE / "notebooks", parser.parse_args().folder):
+    built = zipfile.Path(SITE / "notebooks.zip", "notebooks/")
+    for name in copy_notebooks(built, parser.parse_args().folder):
         print(f"Kept your {name}. Delete or rename it to get the book's version.")

@@ -6,7 +6,7 @@ computed values, so none of that is done twice.
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from bs4 import Tag
 from markdownify import ATX, MarkdownConverter
@@ -15,11 +15,21 @@ Tags = set[str]
 
 
 class NotebookMarkdown(MarkdownConverter):
-    """`links` maps a page's file name to its notebook's. Other local links go."""
+    """`address` gives the target of a link within the site, or None to drop it."""
 
-    def __init__(self, links: Mapping[str, str]) -> None:
+    def __init__(self, address: Callable[[str], str | None]) -> None:
         super().__init__(heading_style=ATX, bullets="-", wrap=True, wrap_width=None)
-        self.links = links
+        self.address = address
+
+    def reference(self, entry: str) -> str:
+        """A bibliography's entry, with its DOI or URL as a link."""
+        parts = re.split(r"(?:doi:|URL: )(\S+?)\.?(?= |$)", entry)
+        parts[::2] = [self.escape(text, set()) for text in parts[::2]]
+        parts[1::2] = [
+            f"<{link}>" if "://" in link else f"<https://doi.org/{link}>"
+            for link in parts[1::2]
+        ]
+        return "".join(parts)
 
     def escape(self, text: str, parent_tags: Tags) -> str:
         text = re.sub(r"([*_`|\\])", r"\\\1", html.escape(text, quote=False))
@@ -28,8 +38,8 @@ class NotebookMarkdown(MarkdownConverter):
     def convert_a(self, el: Tag, text: str, parent_tags: Tags) -> str:
         if re.match(r"https?:|mailto:", el.get("href", "")):
             return super().convert_a(el, text, parent_tags)
-        notebook = self.links.get(el.get("href", "").split("#")[0].split("/")[-1])
-        return f"[{text}]({notebook})" if notebook else text
+        target = self.address(el.get("href", ""))
+        return f"[{text}]({target})" if target else text
 
     def convert_span(self, el: Tag, text: str, parent_tags: Tags) -> str:
         classes = el.get("class", [])

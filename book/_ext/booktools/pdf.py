@@ -6,6 +6,7 @@ The pages' articles are joined into one document, so no chapter is run again.
 import argparse
 import io
 import tempfile
+from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 from urllib.parse import unquote, urldefrag, urljoin
@@ -30,7 +31,11 @@ DOCUMENT = """\
 <p>{notice}</p><p>{license}</p></div>
 <div class="book-contents"><h1>Contents</h1>{contents}</div>
 {articles}
+{appendix}
 </body></html>"""
+
+SCREEN_ONLY = "script, .headerlink, .toctree-wrapper, .run-links, .viewcode-link"
+APPENDIX = "The folded code"
 
 NUMBER_CONTENTS = """numbers => document.querySelectorAll(".book-contents a").forEach(
   link => link.dataset.page = numbers[link.hash.slice(1)])"""
@@ -47,6 +52,7 @@ def join_pages(files: list[Path], static: Path) -> str:
     for style in styles:
         style["href"] = urljoin(url, style["href"])
     _link_articles(articles)
+    appendix = _fold_code(articles.values())
     notice = front.select_one(".bd-header-announcement")
     return DOCUMENT.format(
         title=escape(front.select_one(".logo__title").text),
@@ -56,6 +62,7 @@ def join_pages(files: list[Path], static: Path) -> str:
         license=escape(front.select_one(".extra_footer").text),
         contents=_contents(parsed, articles),
         articles="\n".join(map(str, articles.values())),
+        appendix=appendix,
     )
 
 
@@ -63,9 +70,9 @@ def _link_articles(articles: dict[str, Tag]) -> None:
     """Point links into the joined document, and drop what only works on a screen."""
     for number, article in enumerate(articles.values()):
         article["id"] = f"page-{number}"
-        for unwanted in article.select("script, .headerlink, .toctree-wrapper"):
+        for unwanted in article.select(SCREEN_ONLY):
             unwanted.decompose()
-        for folded in article.select("details.sd-dropdown"):
+        for folded in article.select("details.sd-dropdown, details.criteria"):
             folded["open"] = ""
     for url, article in articles.items():
         for image in article.select("img[src]"):
@@ -76,6 +83,27 @@ def _link_articles(articles: dict[str, Tag]) -> None:
                 link["href"] = "#" + _anchor(articles[address], unquote(fragment))
             elif address.startswith("file:"):
                 link.unwrap()
+
+
+def _fold_code(articles: Iterable[Tag]) -> str:
+    """Move the code that the site folds to an appendix, with a link each way."""
+    parts, number = [f"<h1>{APPENDIX}</h1>"], 0
+    for article in articles:
+        folds = article.select("details.hide")
+        if folds:
+            parts.append(f"<h2>{escape(article.h1.text)}</h2>")
+        for fold in folds:
+            number += 1
+            there, here = f"listing-{number}", f"use-{number}"
+            parts.append(
+                f'<p id="{there}"><a href="#{here}">Listing {number}</a></p>'
+                f"<pre>{escape(fold.pre.text)}</pre>"
+            )
+            link = f'<a href="#{there}">Code: listing {number}</a>'
+            link = f'<p class="code-link" id="{here}">{link}</p>'
+            fold.replace_with(BeautifulSoup(link, "html.parser"))
+    opening = '<article class="bd-article folded-code" id="folded-code">'
+    return f"{opening}{''.join(parts)}</article>"
 
 
 def _anchor(article: Tag, fragment: str) -> str:
@@ -97,7 +125,7 @@ def _contents(parsed: dict[str, BeautifulSoup], articles: dict[str, Tag]) -> str
             part = caption.text
             lines.append(f"<p>{escape(part)}</p>")
         lines.append(f'<a href="#{article["id"]}">{article.h1.decode_contents()}</a>')
-    return "\n".join(lines)
+    return "\n".join([*lines, f'<a href="#folded-code">{APPENDIX}</a>'])
 
 
 def print_book(site: Path, names: list[str], output: Path) -> None:

@@ -1,38 +1,26 @@
-"""Show the gathered verdicts: ``{replication-report}`` and ``{replication-summary}``.
+"""Show the gathered verdicts, on the report page and wherever else they are listed.
 
 A directive leaves a placeholder, which is filled once every chapter has run.
 """
 
 from collections import Counter
-from itertools import groupby
-from operator import itemgetter
+from html import escape
 
 from docutils import nodes
-from docutils.parsers.rst import directives
 from docutils.statemachine import StringList
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
-from sphinx.util.nodes import make_refnode
 
 from booktools.findings import findings
 from booktools.verdicts import Record, settled
-from smallsample import claims
+from smallsample.claims import boxes
 from smallsample.claims.criteria import CRITERIA
+from smallsample.claims.papers import titles
 from smallsample.claims.run import is_quick
 from smallsample.claims.verdicts import MEANINGS
 
 PAPERS = {"ad": "Attoor & Dougherty", "tk": "Tong & Koller"}
-# What each paper's argument rests on, whatever the verdict.
-HEADLINES = (
-    "ad-little-gain",
-    "ad-3nn-near-bayes",
-    "ad-no-exception-3d",
-    "tk-corollary6",
-    "tk-corollary10",
-    "tk-table2",
-    "tk-table4-wins",
-)
 UNSETTLED = "not settled"
 QUICK_NOTICE = (
     "This is a quick preview, with few repetitions. "
@@ -45,26 +33,15 @@ class Placeholder(nodes.General, nodes.Element):
 
 
 class Report(SphinxDirective):
-    """Every claim whose id starts with the argument, with its verdict."""
+    """``{replication-VIEW}``: the method of `View` by that name, on these arguments."""
 
-    required_arguments = 1
-
-    def run(self) -> list[nodes.Node]:
-        if self.arguments[0] not in PAPERS:
-            raise self.error(f"the paper must be one of {', '.join(PAPERS)}")
-        return [Placeholder(paper=self.arguments[0])]
-
-
-class Summary(SphinxDirective):
-    """The verdicts counted by paper, the main claims and each chapter's first finding.
-
-    With ``:full:``, every claim that failed and every finding.
-    """
-
-    option_spec = {"full": directives.flag}
+    optional_arguments = len(titles())
 
     def run(self) -> list[nodes.Node]:
-        return [Placeholder(paper=None, full="full" in self.options)]
+        if unknown := set(self.arguments) - {*PAPERS, *titles()}:
+            raise self.error(f"no paper or claim has the id {min(unknown)}")
+        view = self.name.removeprefix("replication-")
+        return [Placeholder(view=view, arguments=self.arguments)]
 
 
 class Key(SphinxDirective):
@@ -84,104 +61,82 @@ class Key(SphinxDirective):
 
 
 class View:
-    """Builds the nodes that stand on one page."""
+    """Writes the HTML that stands on one page."""
 
     def __init__(self, app: Sphinx, page: str) -> None:
         self.app, self.page = app, page
         self.records = settled(app.env)
 
-    def report(self, paper: str) -> nodes.Element:
-        entries = [self.entry(claim) for claim in self.claims_of(paper)]
-        return nodes.container("", *entries, classes=["report"])
+    def claims(self, *ids: str) -> str:
+        """The named claims in full."""
+        return "".join(f'<div class="report-entry">{self.entry(c)}</div>' for c in ids)
 
-    def entry(self, claim: str) -> nodes.Element:
-        record = self.records.get(claim)
-        verdict = record["verdict"] if record else UNSETTLED
-        shown = f"{verdict} (not final)" if record and not record["final"] else verdict
-        heading = line(badge(verdict, shown), " ", nodes.literal(text=claim))
-        entry = nodes.container("", heading, classes=["report-entry"])
-        entry["ids"].append(f"report-{claim}")
-        entry += line(nodes.strong(text="The paper. "), claims.catalog()[claim])
-        if record:
-            heading += [nodes.Text(" in "), self.link(record)]
-            entry += line(nodes.strong(text="We measured. "), record["ours"])
-            entry += line(nodes.strong(text="Criterion. "), record["criterion"])
-        return entry
+    def report(self, paper: str) -> str:
+        """Every claim of a paper in full, each with an anchor."""
+        return "".join(
+            f'<div class="report-entry" id="report-{claim}">{self.entry(claim)}</div>'
+            for claim in claims_of(paper)
+        )
 
-    def summary(self, *, full: bool) -> nodes.Element:
-        summary = nodes.container(classes=["report-summary"])
-        if not all(record["final"] for record in self.records.values()):
-            summary += line(nodes.emphasis(text="These verdicts are not final."))
-        summary += [self.tally(paper) for paper in PAPERS]
-        new = findings(self.app.env)
-        if full:
-            lists = {
-                "Did not replicate": self.with_verdict("not replicated"),
-                "Wrong as printed": self.with_verdict("erratum"),
-            }
-        else:
-            lists = {"The main claims": self.headlines()}
-            new = [next(notes) for _, notes in groupby(new, itemgetter("docname"))]
-        lists["New in this book"] = [self.item(n, n["statement"]) for n in new]
-        for heading, items in lists.items():
-            if items:
-                summary += line(nodes.strong(text=heading))
-                summary += nodes.bullet_list("", *items)
-        return summary
+    def table(self, *ids: str) -> str:
+        """A row for each named claim, with its verdicts."""
+        records = [self.records[claim] for claim in ids if claim in self.records]
+        return boxes.table(records, lambda record: self.link(record, record["title"]))
 
-    def headlines(self) -> list[nodes.Element]:
-        records = [self.records[claim] for claim in HEADLINES if claim in self.records]
-        return [
-            self.item(r, badge(r["verdict"], r["verdict"]), " ", r["paper"])
-            for r in records
+    def shortfalls(self, paper: str) -> str:
+        """A row for each claim of a paper that falls short under either protocol."""
+        rows = [
+            record
+            for claim in claims_of(paper)
+            if (record := self.records.get(claim))
+            and {record["verdict"], record["today"]} - {"replicated", "redrawn", None}
         ]
+        return boxes.table(
+            rows, lambda r: f'<a href="#report-{r["id"]}">{escape(r["title"])}</a>'
+        )
 
-    def with_verdict(self, verdict: str) -> list[nodes.Element]:
-        records = [r for r in self.records.values() if r["verdict"] == verdict]
-        return [self.item(record, record["paper"]) for record in records]
-
-    def item(self, record: Record, *parts: nodes.Node | str) -> nodes.Element:
-        return nodes.list_item("", line(*parts, " ", self.link(record)))
-
-    def tally(self, paper: str) -> nodes.Element:
-        ids = self.claims_of(paper)
+    def tally(self, paper: str) -> str:
+        """How many of a paper's claims have each verdict, as published."""
+        ids = claims_of(paper)
         counts = Counter(self.records.get(c, {}).get("verdict", UNSETTLED) for c in ids)
-        tally = line(nodes.strong(text=PAPERS[paper]), f", {len(ids)} claims:")
-        for verdict in (*MEANINGS, UNSETTLED):
-            if counts[verdict]:
-                tally += [
-                    nodes.Text(" "),
-                    badge(verdict, f"{verdict}: {counts[verdict]}"),
-                ]
-        return tally
+        badges = [
+            boxes.badge(verdict, f"{verdict}: {counts[verdict]}")
+            for verdict in (*MEANINGS, UNSETTLED)
+            if counts[verdict]
+        ]
+        return f"<p>Of {len(ids)} claims, as published: {' '.join(badges)}</p>"
 
-    def link(self, record: Record) -> nodes.Element:
-        text = self.app.env.titles[record["docname"]].astext()
-        target = record["docname"], record["anchor"]
-        return make_refnode(self.app.builder, self.page, *target, nodes.Text(text))
+    def findings(self) -> str:
+        """Every result of ours that neither paper has."""
+        items = [
+            f"<li>{escape(note['statement'])} {self.link(note)}</li>"
+            for note in findings(self.app.env)
+        ]
+        return f"<ul>{''.join(items)}</ul>"
 
-    @staticmethod
-    def claims_of(paper: str) -> list[str]:
-        return [claim for claim in claims.catalog() if claim.startswith(f"{paper}-")]
+    def entry(self, claim: str) -> str:
+        if record := self.records.get(claim):
+            return boxes.entry(
+                record, f"<div><em>Evidence:</em> {self.link(record)}</div>"
+            )
+        return f"<strong>{escape(titles()[claim])}.</strong> {boxes.badge(UNSETTLED)}"
+
+    def link(self, record: Record, text: str | None = None) -> str:
+        """A link to a verdict or a finding, by default under its chapter's title."""
+        text = text or self.app.env.titles[record["docname"]].astext()
+        page = self.app.builder.get_relative_uri(self.page, record["docname"])
+        return f'<a href="{page}#{record["anchor"]}">{escape(text)}</a>'
 
 
-def line(*parts: nodes.Node | str) -> nodes.paragraph:
-    children = [p if isinstance(p, nodes.Node) else nodes.Text(p) for p in parts]
-    return nodes.paragraph("", "", *children)
-
-
-def badge(verdict: str, text: str) -> nodes.inline:
-    return nodes.inline(text=text, classes=["verdict", nodes.make_id(f"is {verdict}")])
+def claims_of(paper: str) -> list[str]:
+    return [claim for claim in titles() if claim.startswith(f"{paper}-")]
 
 
 def fill(app: Sphinx, doctree: nodes.document, page: str) -> None:
     for node in list(doctree.findall(Placeholder)):
-        view = View(app, page)
-        node.replace_self(
-            view.report(node["paper"])
-            if node["paper"]
-            else view.summary(full=node["full"])
-        )
+        html = getattr(View(app, page), node["view"])(*node["arguments"])
+        raw = nodes.raw("", html, format="html")
+        node.replace_self(nodes.container("", raw, classes=["report"]))
 
 
 def announce_quick_build(app: Sphinx, config: Config) -> None:
@@ -190,8 +145,8 @@ def announce_quick_build(app: Sphinx, config: Config) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.add_directive("replication-report", Report)
+    for view in ("claims", "report", "table", "shortfalls", "tally", "findings"):
+        app.add_directive(f"replication-{view}", Report)
     app.add_directive("replication-key", Key)
-    app.add_directive("replication-summary", Summary)
     app.connect("config-inited", announce_quick_build)
     app.connect("doctree-resolved", fill)

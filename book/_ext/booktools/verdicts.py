@@ -1,4 +1,4 @@
-"""Gather the verdicts that the chapters display, and write ``claims.json``."""
+"""Gather the chapters' verdicts and published results, and write ``claims.json``."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import ExtensionError
 
 from smallsample import claims
-from smallsample.claims.run import CLAIM_MIME_TYPE
+from smallsample.claims.run import CLAIM_MIME_TYPE, RESULT_MIME_TYPE
 
 Record = dict[str, Any]
 
@@ -38,6 +38,8 @@ def gather(app: Sphinx, doctree: nodes.document) -> None:
     shown = {cell["cell_index"]: cell for cell in code_cells(doctree)}
     for index, cell in enumerate(notebook.cells):
         for output in cell.get("outputs", []):
+            if results := output.get("data", {}).get(RESULT_MIME_TYPE):
+                app.env.metadata[page].setdefault("results", {}).update(results)
             if record := output.get("data", {}).get(CLAIM_MIME_TYPE):
                 anchor = f"claim-{record['id']}"
                 box = _box(shown.get(index), output.data["text/html"], record["id"])
@@ -64,6 +66,17 @@ def settled(env: BuildEnvironment) -> dict[str, Record]:
     return {claim: found[claim] for claim in claims.catalog() if claim in found}
 
 
+def published(env: BuildEnvironment) -> dict[str, str]:
+    """Every result that a chapter offers to other pages, by its name."""
+    found: dict[str, str] = {}
+    for page in sorted(env.found_docs):
+        results = env.metadata[page].get("results", {})
+        if twice := found.keys() & results.keys():
+            raise ExtensionError(f"{page} publishes {min(twice)} a second time")
+        found |= results
+    return found
+
+
 def start(app: Sphinx) -> None:
     app.env.verdicts = getattr(app.env, "verdicts", {})
 
@@ -76,6 +89,7 @@ def merge(
 
 def refuse_duplicates(app: Sphinx, env: BuildEnvironment) -> None:
     settled(env)
+    published(env)
 
 
 def write_json(app: Sphinx, error: Exception | None) -> None:

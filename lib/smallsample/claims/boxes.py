@@ -4,7 +4,7 @@ Styles are inline, because a downloaded notebook has no style sheet.
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
@@ -17,19 +17,6 @@ def share(held: int, of: int) -> str:
     """Return a count as a percentage that never rounds to all or to none."""
     percent = round(100 * held / of)
     return f"{percent if held in (0, of) else min(max(percent, 1), 99)}%"
-
-
-def outcomes(record: Record) -> dict[str, tuple[str, str]]:
-    """Return each protocol's verdict, and its share of cases if it counts any."""
-    found = {}
-    for protocol, verdict, held, of in (
-        ("As published", "verdict", "held", "of"),
-        ("Today", "today", "held_today", "of_today"),
-    ):
-        if record[verdict]:
-            count = record[of] and f"{share(record[held], record[of])} of {record[of]}"
-            found[protocol] = record[verdict], count or ""
-    return found
 
 
 def findings(record: Record) -> dict[str, str]:
@@ -58,48 +45,75 @@ def criteria(record: Record) -> dict[str, str]:
     return lines
 
 
-def show_verdict(record: Record, data: dict[str, Any]) -> None:
-    """Display a claim's box, with `data` for the build to gather."""
-    draft = "" if record["final"] else " (not final)"
-    badges = {
-        protocol: _badge(verdict, count, draft)
-        for protocol, (verdict, count) in outcomes(record).items()
-    }
+def badge(verdict: str, text: str = "") -> str:
+    """Return a verdict's name, or other text, in the verdict's color."""
+    kind = verdict.replace(" ", "-")
+    return f'<span class="verdict is-{kind}">{text or verdict}</span>'
+
+
+def badges(record: Record) -> dict[str, str]:
+    """Return each protocol's badge, and its share of cases if it counts any."""
+    found = {}
+    for protocol, verdict, held, of in (
+        ("As published", record["verdict"], record["held"], record["of"]),
+        ("Today", record["today"], record["held_today"], record["of_today"]),
+    ):
+        if verdict:
+            draft = "" if record["final"] else " (not final)"
+            found[protocol] = badge(verdict, f"<b>{verdict}{draft}</b>")
+        if verdict and of:
+            found[protocol] += (
+                f' <small class="share" style="--share:{held / of:.1%}">'
+                f"in {share(held, of)} of {of:,} cases</small>"
+            )
+    return found
+
+
+def entry(record: Record, extra: str = "") -> str:
+    """Return a claim's title, verdicts and evidence, with its criteria folded."""
+    verdicts = badges(record)
     if record["today"]:
-        verdicts = " ".join(f"<span>{k}: {badge}</span>" for k, badge in badges.items())
-    else:
-        verdicts = badges["As published"]
-    html = (
-        f'<div class="smallsample-claim" data-verdict="{record["verdict"]}" '
-        f'style="{_BOX}"><div class="claim-heading">'
-        f"<strong>{escape(record['title'])}.</strong> {verdicts}</div>"
-        f"{_labeled(findings(record))}<details><summary>How it was judged</summary>"
-        f"{_labeled(criteria(record))}</details></div>"
+        verdicts = {key: f"{key}: {html}" for key, html in verdicts.items()}
+    heading = " ".join(f"<span>{html}</span>" for html in verdicts.values())
+    return (
+        f'<div class="claim-heading"><strong>{escape(record["title"])}.</strong> '
+        f"{heading}</div>{_labeled(findings(record))}{extra}"
+        f'<details class="criteria"><summary>How it was judged</summary>'
+        f"{_labeled(criteria(record))}</details>"
     )
-    today = f", and today {record['today']}" if record["today"] else ""
-    heading = f"{record['verdict'].capitalize()}{today}{draft}: {record['title']}"
-    lines = [
-        f"{k}: {text}" for k, text in (findings(record) | criteria(record)).items()
-    ]
-    show({"text/plain": "\n".join([heading, *lines]), "text/html": html, **data})
 
 
-def show_summary(records: Iterable[Record]) -> None:
-    """Display a row for each claim, with a column for each protocol in use."""
-    by_title = {record["title"]: outcomes(record) for record in records}
-    has_today = any("Today" in found for found in by_title.values())
+def table(records: Iterable[Record], name: Callable[[Record], str]) -> str:
+    """Return a row for each claim, with a column for each protocol in use."""
+    verdicts = {name(record): badges(record) for record in records}
+    has_today = any("Today" in found for found in verdicts.values())
     protocols = ["As published", "Today"] if has_today else ["As published"]
-    header = "".join(f"<th>{name}</th>" for name in ["The paper's claim", *protocols])
-    rows, lines = [], []
-    for title, found in by_title.items():
-        cells = [_badge(*found[p]) if p in found else "the same" for p in protocols]
-        rows.append(f"<tr><td>{'</td><td>'.join([escape(title), *cells])}</td></tr>")
-        lines.append(f"{title}: {', and today '.join(v for v, _ in found.values())}")
-    html = (
+    header = "".join(f"<th>{text}</th>" for text in ["The paper’s claim", *protocols])
+    rows = []
+    for title, found in verdicts.items():
+        cells = [title, *(found.get(key, "same protocol") for key in protocols)]
+        rows.append(f"<tr><td>{'</td><td>'.join(cells)}</td></tr>")
+    return (
         f'<table class="claim-table"><thead><tr>{header}</tr></thead>'
         f"<tbody>{''.join(rows)}</tbody></table>"
     )
-    show({"text/plain": "\n".join(lines), "text/html": html})
+
+
+def show_verdict(record: Record, data: dict[str, Any]) -> None:
+    """Display a claim's box, with `data` for the build to gather."""
+    html = (
+        f'<div class="smallsample-claim" data-verdict="{record["verdict"]}" '
+        f'style="{_BOX}">{entry(record)}</div>'
+    )
+    lines = findings(record) | criteria(record)
+    text = "\n".join([_headline(record), *(f"{k}: {v}" for k, v in lines.items())])
+    show({"text/plain": text, "text/html": html, **data})
+
+
+def show_summary(records: list[Record]) -> None:
+    """Display the table that closes a chapter."""
+    html = table(records, lambda record: escape(record["title"]))
+    show({"text/plain": "\n".join(map(_headline, records)), "text/html": html})
 
 
 def show_notice(notice: str) -> None:
@@ -117,10 +131,10 @@ def show(bundle: dict[str, Any]) -> None:
         print(bundle["text/plain"])
 
 
-def _badge(verdict: str, count: str, draft: str = "") -> str:
-    kind = verdict.replace(" ", "-")
-    badge = f'<strong class="verdict is-{kind}">{verdict}{draft}</strong>'
-    return f'{badge} <small class="share">{count}</small>' if count else badge
+def _headline(record: Record) -> str:
+    today = f", and today {record['today']}" if record["today"] else ""
+    draft = "" if record["final"] else " (not final)"
+    return f"{record['verdict'].capitalize()}{today}{draft}: {record['title']}"
 
 
 def _labeled(lines: dict[str, str]) -> str:

@@ -112,7 +112,7 @@ class Run:
 
     def summary(self) -> None:
         """Show a table of the verdicts that this run has settled."""
-        boxes.show_summary(self._records.values())
+        boxes.show_summary(list(self._records.values()))
 
     def publish(self, **results: str) -> None:
         """Offer formatted numbers to the book's other pages, by name."""

@@ -3,5 +3,15 @@
 from smallsample.plots.basic import axes, boundary, curve, sample
 from smallsample.plots.style import color
 from smallsample.plots.tables import comparison, table
+from smallsample.plots.text import prose
 
-__all__ = ["axes", "boundary", "color", "comparison", "curve", "sample", "table"]
+__all__ = [
+    "axes",
+    "boundary",
+    "color",
+    "comparison",
+    "curve",
+    "prose",
+    "sample",
+    "table",
+]
