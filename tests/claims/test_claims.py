@@ -5,6 +5,7 @@ from IPython.utils.capture import capture_output
 from scipy import stats
 
 from smallsample import claims
+from smallsample.claims.boxes import share
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +23,15 @@ def full_effort(monkeypatch):
         (claims.cases([False], "c"), "not replicated"),
         (claims.across({"a": True, "b": False}, "c"), "depends"),
         (claims.across({"a": False, "b": False}, "c"), "not replicated"),
+        (claims.cases([True, False], "c", wording="most"), "not replicated"),
+        (claims.cases([True, True, False], "c", wording="most"), "replicated"),
+        (claims.cases([True] * 9 + [False], "c", wording="almost all"), "replicated"),
+        (claims.cases([True] * 8 + [False], "c", wording="almost all"), "partly"),
+        (claims.cases([True] * 19 + [False], "c", wording="noisy"), "replicated"),
+        (claims.cases([True] * 18 + [False], "c", wording="noisy"), "partly"),
+        (claims.cases([True, False], "c", wording="noisy"), "not replicated"),
+        (claims.cases([True] * 99 + [False], "c"), "partly"),
+        (claims.across({"a": claims.cases([True, False], "c")}, "c"), "partly"),
         (claims.erratum(True, "c"), "erratum"),
         (claims.erratum(False, "c"), "replicated"),
         (claims.redrawn(True, "c"), "redrawn"),
@@ -106,3 +116,43 @@ def test_the_papers_counts_of_wins_follow_from_its_tables():
         wins = table.ge(ours, axis=0) if ties else table.gt(ours, axis=0)
         printed = claims.printed(f"{name}-wins")
         assert wins[list(printed)].sum().to_dict() == printed
+
+
+def test_a_verdict_is_still_a_pair_and_pools_its_settings_cases():
+    settings = {
+        "a": claims.cases([True, True], "c"),
+        "b": claims.cases([True, False, False], "c"),
+    }
+    verdict = claims.across(settings, "c")
+    name, criterion = verdict
+    assert (name, verdict.held, verdict.of) == ("depends", 3, 5)
+    assert criterion == "c. Holds for: a (2 of 2). Fails for: b (1 of 3)"
+
+
+def test_a_share_never_rounds_to_all_or_to_none():
+    counts = [(0, 722), (1, 722), (239, 722), (721, 722), (722, 722)]
+    assert [share(*count) for count in counts] == ["0%", "1%", "33%", "99%", "100%"]
+
+
+def test_only_the_corrected_interval_covers_over_splits_of_one_table():
+    rng = np.random.default_rng(0)
+    covered = []
+    for table in rng.standard_normal((300, 100)):  # Each row's gap has mean 0.
+        gaps = rng.permuted(np.tile(table, (30, 1)), axis=1)[:, :20].mean(axis=1)
+        both = [claims.paired(gaps, 0 * gaps, test_to_train=r) for r in (None, 1 / 4)]
+        covered.append([gap.low < 0 < gap.high for gap in both])
+    naive, corrected = np.mean(covered, axis=0)
+    assert naive < 0.65 and 0.91 < corrected < 0.99
+
+
+def test_a_cause_shows_only_where_a_verdict_falls_short(capsys):
+    run, good = claims.Run(), claims.holds(True, "c")
+    run.settle("ad-fig1", "ours", good, cause="the sampler")
+    assert "the sampler" not in capsys.readouterr().out
+    bad = claims.with_threshold(lambda most: claims.holds(most > 1.5, "c"), 1)
+    run.settle("ad-fig1", "ours", good, today=("new", bad), cause="the sampler")
+    shown = capsys.readouterr().out
+    assert "Cause: the sampler" in shown and "Today: new" in shown
+    assert "At half our threshold: not replicated. At twice: replicated." in shown
+    with pytest.raises(ValueError, match="today must be a pair"):
+        run.settle("ad-fig1", "ours", good, today=bad)

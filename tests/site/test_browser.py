@@ -1,8 +1,6 @@
 """Every page in Chromium. `open_page` fails on console errors and outside requests."""
 
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+import re
 
 import pytest
 
@@ -26,20 +24,16 @@ CUT_OFF = """[...document.querySelectorAll("article :is(p, table, img, svg, pre,
     return true;
   }).map(element => element.outerHTML.slice(0, 200))"""
 
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
+SCROLLS = """[...document.querySelectorAll(".bd-article *")]
+  .filter(box => box.checkVisibility() && getComputedStyle(box).overflowX == "auto"
+    && box.scrollWidth > box.clientWidth + 2)
+  .map(box => box.outerHTML.slice(0, 100) + box.textContent.slice(0, 100))"""
 
 
 @pytest.fixture(scope="module")
-def hosted(site):
+def hosted(site, serve):
     """The site's address on a local server, under a sub-path."""
-    handler = partial(QuietHandler, directory=site.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{site.name}"
-        server.shutdown()
+    return f"{serve(site.parent)}/{site.name}"
 
 
 def lighten(page, name):
@@ -57,6 +51,8 @@ def unfold(page):
         "titles => titles.forEach(title => title.click())",
     )
     page.evaluate("Promise.allSettled(document.getAnimations().map(a => a.finished))")
+    for _ in range(2):  # book.js marks what scrolls a frame after the page has changed.
+        page.evaluate("new Promise(requestAnimationFrame)")
 
 
 @every_page
@@ -64,6 +60,7 @@ def test_on_a_desktop_in_the_light_theme_from_a_sub_path(open_page, axe, hosted,
     page = open_page(f"{hosted}/{name}.html")
     unfold(page)
     assert page.evaluate(BAD_MATH) == []
+    assert page.evaluate(SCROLLS) == []
     lighten(page, name)
     assert axe(page) == []
 
@@ -92,6 +89,64 @@ def test_a_search_from_the_front_page_finds_a_chapter(open_page, site, hosted, s
     page.click("#search-results a[href*='soft-margins.html'] >> nth=0")
     page.wait_for_url("**/soft-margins.html*")
     assert "Soft margins" in page.title()
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("VC bound", "design-error"),
+        ("design cost", "design-error"),
+        ("χ-error", "grid-model"),
+        ("chi error", "grid-model"),
+        ("Bayes classifier", "primer"),
+        ("restricted Bayes", "restricted-bayes"),
+        ("cross-validation", "estimating-the-error"),
+        ("chi_errors", "api"),
+    ],
+)
+def test_a_search_puts_the_defining_page_first(open_page, site, query, first):
+    page = open_page(f"{(site / 'search.html').as_uri()}?q={query}")
+    assert f"/{first}.html#" in page.get_attribute("#search-results a", "href")
+    excerpts = page.locator("#search-results .context").all_inner_texts()
+    assert excerpts[0]
+    assert not re.search(r"\\|>>>|import |Show the code|\.ipynb", " ".join(excerpts))
+
+
+def test_a_search_shows_its_query_as_text(open_page, site):
+    page = open_page(f"{(site / 'search.html').as_uri()}?q=<b>zyx</b>")
+    assert page.inner_text("#search-results") == "Nothing matches “<b>zyx</b>”."
+
+
+@pytest.mark.parametrize("served", [True, False])
+@pytest.mark.parametrize("name", ["primer", "coursework/assignment-1"])
+def test_the_notebook_link_downloads(open_page, site, hosted, served, name):
+    page = open_page(f"{hosted if served else site.as_uri()}/book/{name}.html")
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download the notebook").click()
+    (original,) = site.rglob(started.value.suggested_filename)
+    assert original.name == f"{name.split('/')[-1]}.ipynb"
+    saved = started.value.path().read_text(encoding="utf-8")
+    assert saved == original.read_text(encoding="utf-8")
+
+
+def test_on_a_phone_a_figure_enlarges_and_the_drawer_closes(open_page, site):
+    page = open_page(site / "book/complexity/design-error.html", width=375, touch=True)
+    page.locator("figure img").last.tap()
+    assert page.locator("dialog[open] img").bounding_box()["width"] > 700
+    page.get_by_role("button", name="Close", exact=True).tap()
+    page.locator("button.secondary-toggle:visible").tap()
+    page.locator("dialog[open]").get_by_role("link", name="Exercises").tap()
+    page.wait_for_selector("dialog[open]", state="detached")
+    assert page.url.endswith("#exercises")
+
+
+def test_on_a_phone_a_wide_table_says_that_it_scrolls(open_page, site):
+    page = open_page(site / "book/margins/mixtures.html", width=375, touch=True)
+    page.wait_for_selector(".scroll-hint + .text_html")
+    for box in page.locator(".text_html:visible").all():
+        scrolls = box.evaluate("box => box.scrollWidth > box.clientWidth + 1")
+        hint = "box => !!box.previousElementSibling?.matches('.scroll-hint')"
+        assert box.evaluate(hint) == scrolls
 
 
 def test_bad_math_is_noticed(open_page, site):

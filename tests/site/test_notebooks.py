@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from booktools.cells import TITLE
 from booktools.contents import chapters
 from booktools.downloads import INSTALL_CHECK, WHEEL
 from booktools.lab import copy_notebooks
@@ -17,7 +18,7 @@ every_chapter = pytest.mark.parametrize(
     "source", chapters(), ids=lambda path: path.stem
 )
 RAW_MYST = re.compile(
-    r"\{[a-z:-]+\}`|^(```|:::)\{|^\([\w-]+\)=|^:\w+:|\$\$ \(|CUT-|_images/|\.html[#)]",
+    r"\{[a-z:-]+\}`|^(```|:::)\{|^\([\w-]+\)=|^:\w+:|\$\$ \(|CUT-|_images/",
     re.MULTILINE,
 )
 
@@ -57,8 +58,37 @@ def test_a_notebook_has_plain_prose_and_all_of_the_code(site, source):
     assert notebook.cells[0].source.startswith("# ")
     for prose in sources(notebook, "markdown"):
         assert not RAW_MYST.search(prose), prose
-    original = sources(jupytext.read(source), "code")
-    assert sources(notebook, "code") == [INSTALL_CHECK, *original]
+    rest = "\n".join(sources(notebook, "code"))
+    for original in sources(jupytext.read(source), "code"):
+        assert original in rest
+        rest = rest.partition(original)[2]
+
+
+@every_chapter
+def test_a_notebook_folds_the_audit_and_freezes_no_value(site, source):
+    cells = [cell for cell in download(site, source).cells if cell.cell_type == "code"]
+    for cell in cells:
+        is_folded = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+        assert is_folded == cell.source.startswith(TITLE)
+        assert is_folded or not re.search(r"run\.(check|settle)", cell.source)
+    code = "".join("".join(cell.source for cell in cells).split())
+    text = source.read_text(encoding="utf-8")
+    for expression in re.findall(r"\{eval\}`([^`]+)`", text):
+        assert f"({''.join(expression.split())})," in code
+
+
+@every_chapter
+def test_a_notebooks_links_lead_somewhere_alone_and_in_the_archive(site, source):
+    def local_links(notebook):
+        targets = re.findall(
+            r"\]\(([^)\s]+\.(?:html|ipynb)[^)]*)\)", str(notebook.cells)
+        )
+        return {target for target in targets if "://" not in target}
+
+    assert not local_links(download(site, source))
+    folder = zipfile.Path(site / "notebooks.zip", "notebooks/")
+    text = (folder / f"{source.stem}.ipynb").read_text(encoding="utf-8")
+    assert all((folder / t).exists() for t in local_links(nbformat.reads(text, 4)))
 
 
 @every_chapter
@@ -79,6 +109,12 @@ def test_the_archive_holds_every_notebook_and_the_library(site):
     with zipfile.ZipFile(site / "notebooks.zip") as archive:
         names = {name.removeprefix("notebooks/") for name in archive.namelist()}
     assert names == {WHEEL, "README.ipynb", *(f"{c.stem}.ipynb" for c in chapters())}
+
+
+def test_the_lab_folder_is_filled_from_the_archive(site, tmp_path):
+    copy_notebooks(zipfile.Path(site / "notebooks.zip", "notebooks/"), tmp_path)
+    welcome = (tmp_path / "welcome.ipynb").read_text(encoding="utf-8")
+    assert "(primer.ipynb)" in welcome and (tmp_path / "primer.ipynb").exists()
 
 
 def test_a_notebook_says_how_to_install_a_missing_library(monkeypatch):

@@ -12,7 +12,7 @@ import smallsample
 from booktools.api import public_names
 from booktools.contents import ROOT, chapters, pages
 from smallsample import claims
-from smallsample.claims.verdicts import MEANINGS
+from smallsample.claims.verdicts import MEANINGS, NEEDS_A_CAUSE
 
 every_page = pytest.mark.parametrize("name", pages())
 
@@ -96,3 +96,21 @@ def test_every_claim_is_settled(site):
         assert record["verdict"] in MEANINGS
         assert record["ours"] and record["criterion"]
         assert record["anchor"] in ids(site / record["page"])
+
+
+def test_every_claim_that_falls_short_has_a_cause(site):
+    for record in json.loads((site / "claims.json").read_bytes()):
+        falls_short = {record["verdict"], record["today"]} & set(NEEDS_A_CAUSE)
+        assert bool(record["cause"]) == bool(falls_short), record["id"]
+
+
+@every_page
+def test_a_claim_goes_by_its_title(site, name):
+    for text in parse(site / f"{name}.html").article.find_all(string=True):
+        if not text.find_parent(["pre", "script"]):
+            assert not set(re.findall(r"[\w-]+", text)) & set(claims.catalog()), text
+
+
+def test_the_welcome_page_answers_in_words(site):
+    answer = parse(site / "book/welcome.html").select_one(".answer")
+    assert not answer.select(".math") and not re.search("[χσ]", answer.text)

@@ -4,13 +4,13 @@ import json
 import re
 
 import nbformat
-import pytest
 from bs4 import BeautifulSoup
+from nbclient import NotebookClient
 from pypdf import PdfReader
 
 from booktools.pdf import print_book
-from booktools.report import HEADLINES
 from smallsample import claims
+from smallsample.claims.papers import titles
 
 
 def parse(book, name):
@@ -35,19 +35,36 @@ def test_claims_json_points_at_each_verdict(sample_book):
 
 def test_the_report_lists_every_claim(sample_book):
     report = parse(sample_book, "report")
-    assert len(report.select(".report-entry")) == len(claims.catalog())
+    assert len(report.select(".report-entry[id]")) == len(claims.catalog())
     entry = report.find(id="report-ad-fig1")
     assert "<i>a crossing</i>" in entry.text
     assert entry.a["href"] == "sample.html#claim-ad-fig1"
     assert "not settled" in report.find(id="report-ad-fig2").text
 
 
-@pytest.mark.parametrize("name", ["front", "report"])
-def test_the_summary_names_what_failed(sample_book, name):
-    summary = parse(sample_book, name).find(class_="report-summary").text
-    assert "not replicated: 1" in summary
-    assert claims.catalog()["tk-table2"] in summary
-    assert claims.catalog()["ad-fig1"] not in summary
+def test_the_report_gives_both_protocols_with_shares_and_the_cause(sample_book):
+    report = parse(sample_book, "report")
+    entry = report.find(id="report-tk-table2").text
+    for expected in ["As published: not replicated", "Today: partly", "67% of 3"]:
+        assert expected in entry
+    assert "Cause: the scaling" in entry
+    listed = [link["href"] for link in report.select(".claim-table a")]
+    assert listed == ["#report-tk-table2"]
+
+
+def test_a_page_quotes_another_pages_run(sample_book):
+    front = parse(sample_book, "front")
+    title = titles()["tk-table2"]
+    assert f"A third is <0.33>. {title} in 67% of the cases." in front.text
+    assert front.find("a", string=title)["href"] == "sample.html#claim-tk-table2"
+
+
+def test_the_site_shows_no_check_and_folds_the_judging(sample_book):
+    page = parse(sample_book, "sample")
+    assert "run.check" not in page.text
+    (judging,) = [code for code in page.select("pre") if "run.settle" in code.text]
+    assert not judging.find_parent("details").has_attr("open")
+    assert not page.select_one(".smallsample-claim").find_parent("details")
 
 
 def test_a_quick_build_says_so_and_nothing_is_final(sample_book):
@@ -57,12 +74,8 @@ def test_a_quick_build_says_so_and_nothing_is_final(sample_book):
     assert "(not final)" in parse(sample_book, "report").find(id="report-ad-fig1").text
 
 
-def test_the_main_claims_are_in_the_catalog():
-    assert set(HEADLINES) <= set(claims.catalog())
-
-
-def test_the_summary_links_to_our_findings(sample_book):
-    link = parse(sample_book, "front").find("a", href="sample.html#finding-1")
+def test_the_report_links_to_our_findings(sample_book):
+    link = parse(sample_book, "report").find("a", href="sample.html#finding-1")
     assert link.parent.text == "A third is about 0.3. A sample chapter"
     assert "It rounds down." in parse(sample_book, "sample").find(id="finding-1").text
 
@@ -72,7 +85,6 @@ def test_the_notebook_is_ordinary_markdown(sample_book):
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     for expected in [
         "Attoor and Dougherty (2004)",
-        r"Values: 0.333, 0.5, it’s kept, &lt;b&gt;\*text\*&lt;/b&gt;.",
         "> **Theorem 1.1 (Squares of $x_i$)**",
         r"> $$x_i^2 \ge 0 . \tag{1.1}$$",
         r"> 1. Take $\{x_1, x_2\}$.",
@@ -80,14 +92,30 @@ def test_the_notebook_is_ordinary_markdown(sample_book):
         r"| $\lvert w \rvert$ | a `norm` |",
         "**Fig. 1.1** A line through $x_0$.",
         "## References\n\n- Sanju N. Attoor",
+        "<https://doi.org/10.1016/j.patcog.2003.10.013>",
     ]:
         assert expected in prose
-    assert 'hidden = "it\'s kept"' in [cell.source for cell in cells]
     heading, before, code, after, _ = cells[-5:]
     assert heading.source == "#### Solution to Exercise 1.1 (Doubling)"
     assert heading.metadata["jp-MarkdownHeadingCollapsed"]
-    assert (before.source, after.source) == ("Multiply.", "That gives 0.67.")
+    assert before.source == "Multiply."
+    assert after.outputs[0].data["text/markdown"] == "That gives 0.67."
     assert code.outputs[0].text.startswith("it's kept 0.666")
+
+
+def test_a_notebooks_text_follows_its_settings(sample_book, tmp_path, monkeypatch):
+    monkeypatch.delenv("SMALLSAMPLE_EFFORT", raising=False)
+    notebook = nbformat.reads(sample_book.read("notebooks/sample.ipynb"), 4)
+    (settings,) = [cell for cell in notebook.cells if cell.source == "parts = 3"]
+    settings.source = "parts = 4"
+    NotebookClient(notebook).execute(cwd=tmp_path)
+    seen = " ".join(
+        cell.source if cell.cell_type == "markdown" else str(cell.outputs)
+        for cell in notebook.cells
+    )
+    assert "Values: 0.250" in seen and "That gives 0.50." in seen
+    assert "Values: 0.333" not in seen and "That gives 0.67." not in seen
+    assert "The text says that a part is large. With your settings" in seen
 
 
 def test_the_pdf_has_every_page_and_a_numbered_contents(
@@ -107,4 +135,8 @@ def test_the_pdf_has_every_page_and_a_numbered_contents(
     assert "\\(" not in whole
     assert any(sheet.images for sheet in sheets)
     links = [note.get_object() for sheet in sheets for note in sheet.get("/Annots", [])]
-    assert links and not any("/A" in link for link in links)  # none leads outside
+    outside = [link["/A"]["/URI"] for link in links if "/A" in link]
+    assert len(outside) < len(links) and all(u.startswith("http") for u in outside)
+    lesson, appendix = whole.rsplit("Thefoldedcode", 1)
+    assert "run.settle" in appendix and "run.settle" not in lesson
+    assert "run.check" not in whole

@@ -7,13 +7,16 @@ function mount(kind, figure) {
   for (const root of document.querySelectorAll(waiting)) {
     const source = root.querySelector('script[type="application/json"]');
     if (!source) continue; // A notebook has stripped this one's scripts.
-    // Without the attribute, JupyterLab would take the arrow keys for itself.
-    const live = add(root, "div", { class: "mv-live", "data-lm-suppress-shortcuts": "" });
+    const live = box(root, "mv-live");
     const data = JSON.parse(source.textContent);
     data.classColors.forEach((color, y) => live.style.setProperty(`--class-${y}`, color));
     root.classList.add("mv-moving");
     try {
       figure(live, data);
+      // JupyterLab takes the arrow keys, unless the focused element itself objects.
+      for (const control of live.querySelectorAll("input, button, [tabindex]")) {
+        control.setAttribute("data-lm-suppress-shortcuts", "true");
+      }
     } catch (error) {
       live.remove();
       source.remove();

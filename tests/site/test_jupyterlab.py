@@ -1,0 +1,105 @@
+"""The downloaded notebooks in a real JupyterLab, on a server of the test's own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from urllib.parse import urlencode
+
+import nbformat
+import pytest
+from nbformat.v4 import new_markdown_cell, new_notebook
+
+from booktools.cells import live_prose
+from booktools.downloads import KERNEL, preamble
+
+FIGURES = ["grid", "terms", "margin", "outlier"]
+ARROWS = ["ArrowLeft", "ArrowLeft", "ArrowDown", "ArrowRight", "ArrowUp"]
+
+
+@pytest.fixture(scope="module")
+def open_in_lab(browser, tmp_path_factory):
+    home = tmp_path_factory.mktemp("lab")
+    folders = "CONFIG", "DATA", "RUNTIME"
+    env = os.environ | {f"JUPYTER_{k}_DIR": str(home / k) for k in folders}
+    jupyter = [sys.executable, "-m", "jupyter"]
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options], cwd=home, env=env
+    )
+
+    def open_(name, cells):
+        path = home / f"{name}.ipynb"
+        nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), path)
+        subprocess.run([*jupyter, "trust", str(path)], env=env, check=True)
+        for _ in range(1200):
+            if list(home.glob("RUNTIME/jpserver-*-open.html")):
+                break
+            assert server.poll() is None
+            time.sleep(0.1)
+        (record,) = home.glob("RUNTIME/jpserver-*.json")
+        info = json.loads(record.read_bytes())
+        page = browser.new_page(viewport={"width": 1280, "height": 1400})
+        page.set_default_timeout(120_000)
+        query = urlencode({"token": info["token"]})
+        page.goto(f"{info['url']}lab/workspaces/{name}/tree/{path.name}?{query}")
+        page.wait_for_selector(".jp-Notebook .jp-Cell")
+        return page
+
+    yield open_
+    server.terminate()
+    server.wait()
+
+
+def cell_with_figure(site, kind):
+    for path in sorted(site.glob("notebooks/*.ipynb")):
+        for cell in nbformat.read(path, 4).cells:
+            for output in cell.get("outputs", []):
+                html = output.get("data", {}).get("text/html", "")
+                if f'data-figure="{kind}"' in html:
+                    return cell
+    raise LookupError(kind)
+
+
+@pytest.mark.parametrize("kind", FIGURES)
+def test_arrow_keys_move_a_figure_and_leave_the_notebook_alone(site, open_in_lab, kind):
+    cells = [
+        new_markdown_cell("# Above"),
+        cell_with_figure(site, kind),
+        new_markdown_cell("# Below"),
+    ]
+    with open_in_lab(kind, cells) as page:
+        figure = page.locator(".mv-live")
+        figure.locator("[data-value]").first.wait_for()
+        states = {figure.inner_text()}
+        for control in figure.locator("input, button, [tabindex]").all():
+            control.focus()
+            for key in [*ARROWS, "Space"]:
+                page.keyboard.press(key)
+                states.add(figure.inner_text())
+                assert figure.evaluate("live => live.contains(document.activeElement)")
+                assert figure.is_visible()
+        assert len(states) > 1
+
+
+def test_prose_follows_the_run_and_its_values_stay_text(open_in_lab):
+    odd = "$1 *and* $2 <b>|`x`"
+    text = live_prose("With $n$ rows: CUT-value-0-.", {0: (repr(odd), "old")})
+    with open_in_lab("prose", [*preamble(), text]) as page:
+        output = page.locator(".jp-OutputArea .jp-RenderedMarkdown")
+        assert "rows: old." in output.inner_text()
+        assert not page.locator(".jp-CodeCell .cm-content:visible").count()
+        page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
+        page.get_by_role("menuitem", name="Run", exact=True).click()
+        page.click(".lm-Menu [data-command='runmenu:run-all']")
+        output.get_by_text(f"rows: {odd}.").wait_for()
+        output.locator("mjx-container").first.wait_for()
+        assert output.locator("mjx-container").count() == 1
