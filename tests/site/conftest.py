@@ -103,7 +103,8 @@ def sample_book(new_book):
             for name in ("report", "bibliography")
         },
     )
-    result = book.build("--warningiserror", "--keep-going", effort="quick")
+    # A user's own backend must not cost the pages their figures.
+    result = book.build("-W", "--keep-going", effort="quick", MPLBACKEND="Agg")
     assert result.returncode == 0, result.stdout
     return book
 

@@ -21,14 +21,15 @@ MODULES = (
 )
 
 
-def quiet_the_kernels() -> None:
-    """Keep progress bars, and Matplotlib's first-run notice, out of the pages."""
+def prepare_the_kernels() -> None:
+    """Keep figures in the pages, and progress bars and first-run notices out."""
+    os.environ.pop("MPLBACKEND", None)  # With Agg, a chapter would show no figure.
     os.environ["TQDM_DISABLE"] = "1"
     import_module("matplotlib.font_manager")  # builds the font cache
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    quiet_the_kernels()
+    prepare_the_kernels()
     for module in MODULES:
         app.setup_extension(f"{__name__}.{module}")
     return {"parallel_read_safe": True}
