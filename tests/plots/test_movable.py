@@ -99,6 +99,14 @@ def test_rows_may_come_in_any_order_and_the_nearest_start_is_taken():
     assert [row["design"] for row in data["states"][0][0][1]] == [0.06, 0.07]
 
 
+def test_the_still_outlier_maps_the_error_of_every_place(monkeypatch):
+    monkeypatch.setattr(page, "Movable", lambda kind, data, figure, alt: figure)
+    figure = outlier(outlier_states())
+    plt.close(figure)
+    (mesh,) = next(ax for ax in figure.axes if ax.get_title() == "mine").collections
+    np.testing.assert_allclose(mesh.get_array(), [[0, 10, 20], [1, 11, 21]])
+
+
 def test_a_plane_is_scaled_to_a_unit_normal_unless_it_is_constant():
     assert page.unit_plane("h", LEVEL).tolist() == [0, 1, 0.5]
     assert page.unit_plane("h", ss.Hyperplane([0, 0], -1)).tolist() == [0, 0, -1]

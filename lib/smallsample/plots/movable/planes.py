@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from numpy.typing import ArrayLike
 
 from smallsample.core import checks
@@ -184,7 +185,11 @@ def outlier(
         "rules": rules,
     }
 
-    figure, ax = basic.axes(size=(8, 5))
+    figure, ax = basic.axes(size=(8, 6.5))
+    layout = figure.add_gridspec(2, len(rules), height_ratios=[2, 1])
+    ax.set_subplotspec(layout[0, :])
+    cells = [layout[1, column] for column in range(len(rules))]
+    _error_maps([figure.add_subplot(cell) for cell in cells], data)
     _stage(ax, window, points, labels)
     place = places[0][i], places[1][j]
     ax.plot(*place, style.CLASS_MARKERS[label], color=style.CLASS_COLORS[label], ms=6)
@@ -201,6 +206,17 @@ def outlier(
         text.set_parse_math(False)
     alt = "A sample, and an outlier of class {} at ({:g}, {:g}). ".format(label, *place)
     return page.Movable("outlier", data, figure, alt + " ".join(changes))
+
+
+def _error_maps(panels: list[Axes], data: dict[str, Any]) -> None:
+    """Draw the error for every place, since a still picture cannot be dragged."""
+    errors = 100 * np.array([rule["errors"] for rule in data["rules"]])
+    scale = Normalize(errors.min(), errors.max())
+    for ax, rule, grid in zip(panels, data["rules"], errors, strict=True):
+        mesh = ax.pcolormesh(*data["places"], grid.T, cmap="Greys", norm=scale)
+        ax.set(xlabel="outlier's $x_1$", ylabel="outlier's $x_2$", aspect=1)
+        ax.set_title(rule["name"], parse_math=False)
+    panels[0].figure.colorbar(mesh, ax=panels, label="true error (%)")
 
 
 def _sample(X: ArrayLike, y: ArrayLike) -> tuple[Floats, checks.Labels]:
