@@ -2,9 +2,7 @@
 
 from smallsample import experiments, grids, rules
 from smallsample.core.hyperplane import Hyperplane
-from smallsample.core.margin import max_margin_hyperplane
 from smallsample.core.mixture import LabeledMixture
-from smallsample.core.solver import best_hyperplane
 from smallsample.datasets import load_dataset
 from smallsample.experiments.chi import chi_errors
 from smallsample.grids.census import census
@@ -13,6 +11,8 @@ from smallsample.grids.model import grid_model
 from smallsample.restricted.mixtures import MixtureBayes, MixtureHyperplane
 from smallsample.restricted.parzen import ParzenHyperplane
 from smallsample.restricted.polynomial import ParzenPolynomial
+from smallsample.solver.margin import max_margin_hyperplane
+from smallsample.solver.search import best_hyperplane
 
 __version__ = "0.1.0"
 

@@ -7,8 +7,8 @@ from sklearn.svm import SVC
 from timing import first_call_excess, side_by_side
 
 import smallsample as ss
-from smallsample.core import newton
-from smallsample.core.problem import Problem
+from smallsample.solver import newton
+from smallsample.solver.problem import Problem
 
 
 def overlapping_classes(d=20):

@@ -1,1 +1,1 @@
-"""One mixture type, one error formula and one solver, shared by both papers."""
+"""What both papers share: the mixture, the hyperplane and the error formula."""

@@ -28,7 +28,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def _is_plain(self, X: ArrayLike) -> TypeGuard[Floats]:
         """Return whether `X` is so clearly valid as to skip scikit-learn's checks.
 
-        On a small sample those take longer than the fit.
+        On a small sample those take longer than the fit; see the benchmark `copies`.
         """
         return (
             type(X) is np.ndarray

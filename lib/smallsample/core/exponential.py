@@ -1,4 +1,10 @@
-"""An exponential that the compiler can vectorize, which the C library's is not."""
+"""An exponential that the compiler can vectorize, which the C library's is not.
+
+Write -x = m log 2 + r, with m an integer and |r| at most (log 2) / 2. Then exp(-x) is
+2**m exp(r). A short Taylor series gives exp(r), and 2**m is made by setting a float's
+exponent. Nothing is called, so the processor takes several x at once. The benchmark
+`copies` shows what that saves.
+"""
 
 import math
 
@@ -20,7 +26,7 @@ def decay(values: Floats) -> None:
     for row in range(values.shape[0]):
         for column in range(values.shape[1]):
             x = values[row, column]
-            # Write -x = m log 2 + r. Adding _ROUNDER leaves m in the lowest bits.
+            # Adding _ROUNDER rounds to an integer, and leaves m in the lowest bits.
             shifted = np.float64(_ROUNDER - x * (1 / math.log(2)))
             m = shifted - _ROUNDER
             r = (-x - m * _LOG_TWO_HEAD) - m * _LOG_TWO_TAIL

@@ -66,3 +66,13 @@ class Hyperplane:
         nearest = np.abs(self.decision_function(X)).min()
         length = np.hypot.reduce(self.w)
         return float(nearest / length) if length else np.inf
+
+
+def as_hyperplane(classifier: Any) -> Hyperplane | None:
+    """Return the hyperplane of a fitted two-class linear classifier, or else None."""
+    if isinstance(classifier, Hyperplane):
+        return classifier
+    linear = hasattr(classifier, "coef_") and hasattr(classifier, "intercept_")
+    if not linear or len(getattr(classifier, "classes_", ())) != 2:
+        return None
+    return Hyperplane.from_estimator(classifier)

@@ -6,13 +6,18 @@ from typing import Any
 
 import numba
 
+# As `fastmath`, these let sums be reordered, so that they vectorize, and still keep NaN
+# and infinity meaningful.
+REORDER = {"reassoc", "contract"}
+
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile on first call, release the GIL, and keep the machine code on disk.
 
-    The disk cache watches only the kernel's own file, so a kernel must not call a
-    kernel from another file: an edit there would go unnoticed. The one exception is
-    `exponential.decay`, whose values no edit may change.
+    The disk cache watches only the kernel's own file, and would miss an edit to a
+    kernel that it calls in another. So only the plain arithmetic in `core.linear` and
+    `core.exponential` is called across files. After an edit to either, delete the
+    library's ``__pycache__`` folders.
     """
 
     def decorate(function: Callable[..., Any]) -> Any:

@@ -1,16 +1,23 @@
-"""The labeled mixture of Gaussians, and the error of a classifier under it."""
+"""The labeled mixture of Gaussians, and the error of a classifier under it.
+
+To draw a pair (x, y), pick component j with probability π_j (`weights`), draw x from
+the Gaussian with center μ_j (`centers`), and let y be that component's label. There are
+m components in d dimensions. The grid model, the Parzen estimate and the mixtures that
+EM fits are all of this one type.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from scipy.special import logsumexp, ndtr, ndtri
+from scipy.special import logsumexp, ndtri
 from scipy.stats import qmc
 
 from smallsample.core import checks, quadrature
 from smallsample.core.checks import Floats, Labels, Seed
-from smallsample.core.hyperplane import Hyperplane
+from smallsample.core.error import plane_errors, spreads_along
+from smallsample.core.hyperplane import as_hyperplane
 
 _TEST_POINTS = 2**18
 _MOST_DRAWS = 10_000
@@ -109,7 +116,12 @@ class LabeledMixture:
         return self.log_joint(X).argmax(axis=1).astype(np.int64)
 
     def hyperplane_errors(self, W: ArrayLike, b: ArrayLike) -> Floats:
-        """Return the exact error of each hyperplane ``(W[i], b[i])``."""
+        """Return the exact error of each hyperplane ``(W[i], b[i])``.
+
+        It is the sum over the components of weight × Q(z). Here Q is the normal upper
+        tail, and z is the center's distance to the plane in standard deviations,
+        positive on the correct side.
+        """
         normals = checks.points("W", W, columns=self.centers.shape[1])
         offsets = checks.floats("b", b, ndim=1)
         if len(offsets) != len(normals):
@@ -120,10 +132,10 @@ class LabeledMixture:
         normals /= size[:, None]  # So that squaring cannot overflow or underflow.
         scores = normals @ self.centers.T + (offsets / size)[:, None]
         spreads = self._spreads(normals)
+        # A constant classifier acts as a plane that is infinitely far away.
+        scores[constant] = np.where(offsets[constant, None] > 0, np.inf, -np.inf)
         spreads[constant] = 1
-        wrong = ndtr(-(2 * self.labels - 1) * scores / spreads)
-        wrong[constant] = (offsets[constant, None] > 0) != self.labels
-        return np.asarray(wrong @ self.weights)
+        return plane_errors(scores, spreads, 2.0 * self.labels - 1, self.weights)
 
     def error(self, classifier: Any) -> float:
         """Return the probability that `classifier` mislabels a pair from the mixture.
@@ -154,9 +166,14 @@ class LabeledMixture:
         It is found by quadrature, to within 1e-4 in one or two dimensions and 5e-4 in
         three. Components so narrow that the grid would pass 10**8 nodes are refused.
         """
-        return quadrature.bayes_error(self)
+        shapes = self.sigma if self.covariances is None else self.covariances
+        assert shapes is not None
+        return quadrature.bayes_error(
+            self.centers, self.labels, self.weights, shapes, self.log_joint
+        )
 
     def _error_by_prediction(self, classifier: Any) -> float:
+        """Count mistakes on test points, each weighing its share of its component."""
         used = np.flatnonzero(self.weights)
         shares = np.ceil(self.weights[used] * _TEST_POINTS).astype(np.intp)
         components = np.repeat(used, shares)
@@ -183,8 +200,7 @@ class LabeledMixture:
         if self.sigma is not None:
             return np.outer(np.linalg.norm(normals, axis=1), self.sigma)
         assert self.covariances is not None
-        variances = np.einsum("jkp,pk->pj", self.covariances @ normals.T, normals)
-        return np.asarray(np.sqrt(variances))
+        return spreads_along(normals, self.covariances)
 
     def _log_components(self, points: Floats) -> Floats:
         """Return the log of each component's weighted density at each point."""
@@ -207,16 +223,6 @@ class LabeledMixture:
         with np.errstate(divide="ignore"):  # A weight may be 0.
             log_peaks = np.log(self.weights) - log_volumes - d / 2 * np.log(2 * np.pi)
         return np.asarray(log_peaks - squares / 2)
-
-
-def as_hyperplane(classifier: Any) -> Hyperplane | None:
-    """Return the hyperplane of a fitted two-class linear classifier, or else None."""
-    if isinstance(classifier, Hyperplane):
-        return classifier
-    linear = hasattr(classifier, "coef_") and hasattr(classifier, "intercept_")
-    if not linear or len(getattr(classifier, "classes_", ())) != 2:
-        return None
-    return Hyperplane.from_estimator(classifier)
 
 
 def _checked_sigma(sigma: ArrayLike, m: int) -> Floats:

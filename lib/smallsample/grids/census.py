@@ -3,6 +3,19 @@
 A configuration is a labeling with both labels in it, taken together with its
 complement. We keep the one whose last cell is 0, so the codes (see `boxes`) of a grid
 of N cells run from 1 to 2**(N - 1) - 1. A table holds χ at each code, in one byte.
+
+A 3×3×3 grid has 67 million configurations, too many to solve one by one as `measures`
+does. But they share their subproblems, which are sets of cells too. Under the traces
+measure, the cheapest way to cut a set S into boxes costs
+
+    cost(S) = min over B of  faces(B) + cost(S without B),    cost(no cells) = 0,
+
+where B runs over the boxes inside S that hold its last cell. The set without B has a
+smaller code, so one pass in the order of the codes fills in every cost. Then χ is the
+smaller of the two classes' costs. *Distributional complexity* derives the recursion.
+
+So each measure is written twice. `measures` also finds a witness, and this file is far
+faster for many grids; see the benchmark `copies`.
 """
 
 import functools
@@ -157,6 +170,7 @@ def checked_stack(grids: ArrayLike) -> Labels:
 
 @functools.cache
 def _counts(shape: Shape, measure: str) -> Labels:
+    """Return the number of configurations at each χ from 0 to 255."""
     counts = np.zeros(256, dtype=np.int64)
     for _, block in _blocks(_table(shape, measure)):
         counts += np.bincount(block, minlength=256)
@@ -175,6 +189,7 @@ def _table(shape: Shape, measure: str) -> Table:
 
 
 def _planes(shape: Shape) -> Table:
+    """Count, for every code, the planes across which some label changes."""
     grids = decode(np.arange(2 ** (math.prod(shape) - 1)), shape)
     table = np.zeros(len(grids), dtype=np.uint8)
     for axis, side in enumerate(shape, start=1):
@@ -184,6 +199,10 @@ def _planes(shape: Shape) -> Table:
 
 
 def _tree(shape: Shape) -> Table:
+    """Find the fewest splits of each box for every code, smaller boxes first.
+
+    A box of one label needs none. Any other needs one, and then those of its two parts.
+    """
     codes = np.arange(2 ** (math.prod(shape) - 1))
     fewest: dict[Box, Table] = {}
     for box, cells in box_codes(shape).items():
@@ -195,7 +214,11 @@ def _tree(shape: Shape) -> Table:
 
 
 def _traces(shape: Shape) -> Table:
-    """Find the cheapest cover of every set of cells, then take the cheaper class."""
+    """Find the cheapest cover of every set of cells, then take the cheaper class.
+
+    The sets whose last cell is c have the codes from 2**c up to 2**(c + 1), so each
+    cell doubles the part of the table that is known.
+    """
     *earlier, final = boxes_ending_at(shape)
     without_last = np.zeros(2 ** len(earlier), dtype=np.uint8)
     for cell, boxes in enumerate(earlier):

@@ -1,4 +1,9 @@
-"""The distributional complexity of one labeled grid, under three definitions."""
+"""The distributional complexity of one labeled grid, under three definitions.
+
+Each asks for the cheapest description of the labels by cuts along the axes, and each
+is found exactly, by trying every first move and remembering the subproblems' answers.
+*Distributional complexity* defines the three and compares them.
+"""
 
 import functools
 import itertools

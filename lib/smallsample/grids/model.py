@@ -1,4 +1,8 @@
-"""The grid model: one Gaussian in each cell of a labeled grid."""
+"""The grid model: one Gaussian in each cell of a labeled grid.
+
+This is Part I's true distribution; see *The grid model*. It is a `LabeledMixture`, so
+the error formula and the solver apply to it as they are.
+"""
 
 import functools
 
@@ -78,6 +82,7 @@ def bayes_errors(grids: ArrayLike, sigma: float) -> Floats:
             f"grids must each have up to 3 axes and {MOST_CELLS} cells; "
             f"got shape {stack.shape[1:]}."
         )
+    # A second route to the Bayes error; the benchmark `copies` shows that it pays.
     chances = _cell_chances(stack.shape[1:], sigma)
     signs = (2 * stack.reshape(len(stack), -1) - 1).astype(np.float32)
     errors = np.empty(len(signs))

@@ -1,4 +1,19 @@
-"""EM for one class: a mixture of Gaussians that share a covariance. NaN is a gap."""
+"""EM for one class: a mixture of Gaussians that share a covariance. NaN is a gap.
+
+We seek the weights π_j, the means μ_j and the covariance under which the observed
+entries are most likely. Row i shows the features O_i, and the log-likelihood is
+
+    Σ_i log Σ_j a_ij,    a_ij = π_j N(x_i on O_i; μ_j on O_i, the covariance on O_i).
+
+The sum inside the logarithm leaves no closed form, so EM alternates two steps that do
+have one. The E step finds the responsibilities r_ij = a_ij / Σ_j a_ij, called `shares`
+here. The M step refits each Gaussian to the rows, weighted by them. That maximizes a
+lower bound which touches the log-likelihood at the current estimate, so the likelihood
+never falls. It may stop at a local maximum, so we run it from several starts.
+
+*Mixtures and missing values* derives the steps and proves the bound. There are n rows,
+d features and k components. The loops are in `em_kernels`.
+"""
 
 from typing import NamedTuple
 
@@ -38,6 +53,7 @@ class Density(NamedTuple):
         return log_density, np.where(np.isnan(points), expected, points)
 
     def _condition(self, points: Floats) -> tuple[Floats, Floats | None]:
+        """Return log a_ij, (n, k), and for a full covariance the pulls, (n, k, d)."""
         if self.covariance.ndim == 2:
             logs, pulls, _ = em_kernels.condition_full(
                 np.ascontiguousarray(points), self.means, self.covariance
@@ -122,11 +138,19 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
 
 
 def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
-    """Run EM in place, as if `prior_rows` more rows had shown a unit covariance."""
+    """Run EM in place, as if `prior_rows` more rows had shown a unit covariance.
+
+    With a full covariance Σ, a row's observed entries say something about its gaps, so
+    the E step must fill them in. With K and the pulls of `condition_full`, the filled
+    row under component j is μ_j + Σ pull, and its gaps keep the covariance Σ - Σ K Σ.
+    The M step takes the weighted mean and scatter of the filled rows, and adds that
+    leftover. Return the objective at the start and after each iteration.
+    """
     weights, means, covariance = density
     (n, d), prior_rows = points.shape, settings.prior_rows
     history: list[float] = []
     while True:
+        # E step.
         logs, pulls, inverse_sum = em_kernels.condition_full(points, means, covariance)
         log_density, shares = _normalize(np.log(weights) + logs)
         trace = np.trace(np.linalg.inv(covariance))
@@ -136,6 +160,7 @@ def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
         if stalled or len(history) > settings.max_iter:
             return np.array(history)
 
+        # M step.
         sizes = shares.sum(axis=0) + em_kernels.NO_SUPPORT
         steps = np.einsum("ij,ijf->jf", shares, pulls) @ covariance / sizes[:, None]
         pulls = (pulls * np.sqrt(shares)[:, :, None]).reshape(-1, d)
@@ -149,7 +174,10 @@ def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
 
 
 def _normalize(log_terms: Floats) -> tuple[Floats, Floats]:
-    """Return the log of each row's sum of terms, and each term's share of the sum."""
+    """Return the log of each row's sum of terms, and each term's share of the sum.
+
+    These are SciPy's `logsumexp` and `softmax` in one pass; see the benchmark `copies`.
+    """
     peak = log_terms.max(axis=1, keepdims=True)
     terms = np.exp(log_terms - peak)
     total = terms.sum(axis=1, keepdims=True)

@@ -1,8 +1,10 @@
-"""The compiled loops of EM.
+"""The compiled loops of EM, in the symbols of `em`.
 
 The spherical and diagonal model takes its rows as two (d, n) arrays, so that the inner
 loops run along the rows and vectorize: `values`, with 0 in each gap, and `seen`, which
-is 1 where a value was observed and 0 where it was not.
+is 1 where a value was observed and 0 where it was not. Within one component its
+features are independent, so a gap simply drops out of every sum. `weights` has shape
+(k,), `means` (k, d), `variances` (d,) and `shares` (k, n).
 """
 
 import math
@@ -11,10 +13,9 @@ import numpy as np
 
 from smallsample.core.checks import Floats
 from smallsample.core.exponential import decay
-from smallsample.core.jit import kernel
+from smallsample.core.jit import REORDER, kernel
 
 _LOG_TWO_PI = math.log(2 * math.pi)
-_REORDER = {"reassoc", "contract"}  # Lets sums vectorize, and keeps NaN and infinity.
 NO_SUPPORT = 1e-100  # A mean with less weight than this behind it is left alone.
 
 
@@ -32,7 +33,7 @@ def _squares(
             out[i] += seen[f, i] * precision * gap * gap
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=REORDER)
 def spread_out(
     values: Floats, seen: Floats, center: Floats, draws: Floats
 ) -> tuple[Floats, float]:
@@ -57,7 +58,7 @@ def spread_out(
     return means, nearest.sum() / seen.sum()
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=REORDER)
 def _expect(
     values: Floats,
     seen: Floats,
@@ -66,7 +67,12 @@ def _expect(
     variances: Floats,
     shares: Floats,
 ) -> float:
-    """Write the responsibilities; return the log-likelihood less its normalizers."""
+    """The E step: write r_ij into `shares`, and return the log-likelihood.
+
+    Each row's largest log a_ij, its `peak`, is taken out before the exponential, so
+    that the sum cannot underflow. The Gaussians' normalizing constant is the same for
+    every component and cancels from r_ij, so the caller adds it to the result.
+    """
     k, n = shares.shape
     peak, total = np.full(n, -math.inf), np.zeros(n)
     for j in range(k):
@@ -94,11 +100,17 @@ def _expect(
     return log_likelihood + math.log(product)
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=REORDER)
 def _maximize(
     values: Floats, seen: Floats, shares: Floats, weights: Floats, means: Floats
 ) -> Floats:
-    """Update the weights and means; return each feature's weighted sum of squares."""
+    """The M step: update the weights and the means, and return each feature's scatter.
+
+    π_j is the average of r_ij. The mean μ_jf is the average of x_if, weighted by r_ij,
+    over the rows that show feature f. The scatter is Σ_ij r_ij (x_if - μ_jf)² over the
+    same rows, about the new means. One pass gives both: sum about the old mean, and
+    then correct for its `step`.
+    """
     k, n = shares.shape
     scatter = np.zeros(len(values))
     for j in range(k):
@@ -117,7 +129,7 @@ def _maximize(
     return scatter
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=REORDER)
 def climb_diagonal(
     values: Floats,
     seen: Floats,
@@ -156,9 +168,13 @@ def climb_diagonal(
     return history[: t + 1]
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=REORDER)
 def _invert(matrix: Floats, size: int) -> float:
-    """Invert the top-left block in place; return its log determinant."""
+    """Invert the top-left block in place; return its log determinant.
+
+    This is Gauss-Jordan elimination. A covariance's pivots are all positive, so no
+    rows need swapping, and the pivots' product is the determinant.
+    """
     log_determinant, pivot_row = 0.0, np.empty(size)
     for p in range(size):
         pivot, matrix[p, p] = matrix[p, p], 1.0
@@ -174,7 +190,7 @@ def _invert(matrix: Floats, size: int) -> float:
     return log_determinant
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=REORDER)
 def condition_full(
     points: Floats, means: Floats, covariance: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -183,6 +199,9 @@ def condition_full(
     Let K be the inverse of a row's observed block of the covariance, padded with
     zeros. Return the log density of each row under each mean, the pulls K (x - mean),
     and the sum of K over the rows. A row's expected value is mean + covariance @ pull.
+
+    `points` has shape (n, d), and the results (n, k), (n, k, d) and (d, d). A run of
+    rows with the same gaps shares one K.
     """
     (n, d), k = points.shape, len(means)
     log_densities, pulls = np.empty((n, k)), np.zeros((n, k, d))
@@ -222,6 +241,7 @@ def condition_full(
 
 @kernel
 def _same_gaps(row: Floats, other: Floats) -> bool:
+    """Return whether two rows lack the same features."""
     differences = 0
     for f in range(len(row)):
         differences += math.isnan(row[f]) != math.isnan(other[f])

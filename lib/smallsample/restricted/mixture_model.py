@@ -55,6 +55,7 @@ class MixtureModel(BinaryClassifier):
         # Both classes take the same draws, so swapping the labels swaps the densities.
         draws = rng.random((n_init, k))
 
+        # EM works on centered features of variance near 1; `rescaled` undoes that.
         points = points[:, used]
         origin = np.nanmean(points, axis=0)
         points -= origin

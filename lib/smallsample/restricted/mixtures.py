@@ -1,4 +1,8 @@
-"""Two uses of one fitted mixture: its Bayes classifier, and its best hyperplane."""
+"""Two uses of one fitted mixture: its Bayes classifier, and its best hyperplane.
+
+`MixtureModel` fits a density to each class by `em`, and joins the two in `mixture_`.
+*Mixtures and missing values* compares the two classifiers.
+"""
 
 from typing import Self
 
@@ -8,8 +12,8 @@ from scipy.special import expit, softmax
 
 from smallsample.core.checks import Floats
 from smallsample.core.mixture import LabeledMixture
-from smallsample.core.solver import best_hyperplane
 from smallsample.restricted.mixture_model import MixtureModel
+from smallsample.solver.search import best_hyperplane
 
 _STARTS = 8
 

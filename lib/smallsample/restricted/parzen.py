@@ -1,4 +1,10 @@
-"""The restricted Bayes optimal hyperplane under a Parzen density estimate."""
+"""The restricted Bayes optimal hyperplane under a Parzen density estimate.
+
+The whole method is two steps of `ParzenHyperplane.fit`: put a Gaussian of width σ on
+each training point, and ask the solver for that mixture's best hyperplane. See
+*Restricted Bayes classifiers* for the idea, *The margin limit* for what happens as σ
+falls to 0, and *Soft margins* for the comparison with the SVM.
+"""
 
 from typing import Literal, Self
 
@@ -7,10 +13,10 @@ from numpy.typing import ArrayLike
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Seed
-from smallsample.core.cloud import bulk, merge, span
 from smallsample.core.estimator import BinaryClassifier
 from smallsample.core.mixture import LabeledMixture
-from smallsample.core.solver import best_hyperplane
+from smallsample.solver.cloud import bulk, merge, span
+from smallsample.solver.search import best_hyperplane
 
 
 def smoothing_width(sigma: float | str, points: Floats, weights: Floats) -> float:

@@ -1,4 +1,10 @@
-"""The restricted Bayes optimal polynomial under a Parzen density estimate."""
+"""The restricted Bayes optimal polynomial under a Parzen density estimate.
+
+The plan is that of the hyperplane's solver: minimize the log error from a few starts,
+and follow each minimum down from a wide σ. But `rays` gives the error and its gradient
+only, with no Hessian, so SciPy's L-BFGS takes the place of Newton's method. See *Curved
+boundaries*.
+"""
 
 import math
 import warnings
@@ -12,14 +18,14 @@ from sklearn.exceptions import ConvergenceWarning
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Seed
-from smallsample.core.cloud import bulk
 from smallsample.core.estimator import BinaryClassifier
 from smallsample.core.jit import interruptible
 from smallsample.core.mixture import LabeledMixture
-from smallsample.core.solver import best_hyperplane
-from smallsample.core.starts import logistic
 from smallsample.restricted import rays
 from smallsample.restricted.parzen import smoothing_width
+from smallsample.solver.cloud import bulk
+from smallsample.solver.search import best_hyperplane
+from smallsample.solver.starts import logistic
 
 MAX_DEGREE = 6
 MAX_ROWS = 2000
@@ -132,7 +138,11 @@ def _frame(points: Floats) -> tuple[Floats, float, Floats]:
 
 
 class _Search:
-    """Local searches over polynomials, written in a basis that suits the data."""
+    """Local searches over polynomials, written in a basis that suits the data.
+
+    Monomials of different degrees are nearly collinear, which would slow L-BFGS. So a
+    polynomial is ``basis @ weights``, in a basis that is orthonormal near the points.
+    """
 
     def __init__(self, points: Floats, signs: Floats, degree: int) -> None:
         self.points, self.signs, self.degree = points, signs, degree
@@ -169,7 +179,11 @@ class _Search:
 
     @interruptible()
     def run(self, sigma: float, rng: np.random.Generator) -> tuple[Floats, bool]:
-        """Return the best polynomial found, and whether its search converged."""
+        """Return the best polynomial found, and whether its search converged.
+
+        The candidates are a constant, the best line, and local searches from that line,
+        from a smooth logistic fit and from a sharp one.
+        """
         constant, line = np.zeros((2, self.degree + 1, self.degree + 1))
         constant[0, 0] = 1 if self.signs.sum() > 0 else -1
         estimate = LabeledMixture(self.points, self.signs > 0, sigma=sigma)

@@ -1,9 +1,18 @@
 """The Parzen error of a polynomial classifier in the plane, by casting rays.
 
-A round Gaussian in the plane has mass exp(-r² / 2σ²) beyond radius r, equally in every
-direction. Along one ray the wrong side's mass is therefore a signed sum of such terms,
-one for each root of the polynomial, and only the average over directions is numerical.
-A polynomial is a square array whose entry (j, k) multiplies x**j * y**k.
+The error is the mass that each point's Gaussian puts on the wrong side of the curve,
+averaged over the n points. For a curve that has no closed form. But a round Gaussian in
+the plane has mass exp(-r² / 2σ²) beyond radius r, equally in every direction. So if a
+ray from the point is on the wrong side from r = a to r = b, that stretch counts
+
+    exp(-a² / 2σ²) - exp(-b² / 2σ²).
+
+The stretches end at the roots of the polynomial along the ray. Only the average over
+directions is numerical, so even a tiny error has a small relative error, which random
+test points could not give. *Curved boundaries* does the same in plain NumPy.
+
+A polynomial is a square array whose entry (j, k) multiplies x**j * y**k. `log_error`
+sums over the crossings that `_crossings` lists; read those two first.
 """
 
 import math
@@ -18,7 +27,10 @@ _NEGLIGIBLE = 50.0  # Roots this much farther, in (r / σ)², weigh 1e-11 of the
 
 @kernel
 def _recenter(polynomial: Floats, x: float, y: float, local: Floats) -> None:
-    """Fill `local` with the same polynomial in coordinates centered on (x, y)."""
+    """Fill `local` with the same polynomial in coordinates centered on (x, y).
+
+    This is Horner's scheme, repeated once for each power, along each axis in turn.
+    """
     degree = len(polynomial) - 1
     for j in range(degree + 1):
         for k in range(degree + 1):
@@ -48,7 +60,9 @@ def _roots(table: Floats, reach: float, roots: Floats) -> int:
     """Find where the polynomial in ``table[0]`` changes sign within ±reach; count them.
 
     A polynomial is monotone between the roots of its derivative, so the roots of each
-    derivative bracket those of the one before. The other rows of `table` are scratch.
+    derivative bracket those of the one before. The other rows of `table` are scratch:
+    row k gets the k-th derivative's coefficients, the constant first. The roots are
+    written to `roots`, in increasing order.
     """
     degree = len(table) - 1
     for order in range(1, degree):
@@ -86,6 +100,11 @@ def _crossings(
 
     A crossing is a row: its point's index, its distance from that point, its two
     coordinates, and the polynomial's outward slope there.
+
+    Along the line at angle θ through a point, the polynomial has one variable, the
+    signed distance t. Its coefficient of t**p sums the recentered terms of degree p,
+    each times its cos(θ)**j sin(θ)**k, which `powers` holds. Roots far beyond the
+    nearest so far weigh nothing, so each line is searched only within `reach`.
     """
     degree = len(polynomial) - 1
     powers = np.empty((n_lines, degree + 1, degree + 1))
@@ -143,8 +162,13 @@ def log_error(
 ) -> tuple[float, Floats, float]:
     """Return the log Parzen error, its gradient, and the distance to the boundary.
 
-    Each of the `n_lines` lines through a point is two rays. The distance is that of the
-    nearest point, made negative if any point is on the wrong side.
+    Each of the `n_lines` lines through a point is two rays. A ray counts 1 if its point
+    is misclassified. A crossing at distance r then adds exp(-r² / 2σ²) if it enters the
+    wrong side, and takes as much away if it leaves. The coefficients act only by moving
+    the crossings, which gives the gradient, in the shape of `polynomial`.
+
+    `points` has shape (n, 2), and `signs` (n,). The distance is that of the nearest
+    point, made negative if any point is on the wrong side.
     """
     degree = len(polynomial) - 1
     found, values, nearest = _crossings(polynomial, points, sigma, n_lines)

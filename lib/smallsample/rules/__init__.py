@@ -1,5 +1,6 @@
 """The classification rules of Attoor and Dougherty, as scikit-learn classifiers."""
 
+from smallsample.rules.base import Rule
 from smallsample.rules.local import (
     CubicHistogram,
     GaussianKernel,
@@ -17,5 +18,6 @@ __all__ = [
     "MovingWindow",
     "NearestNeighbors",
     "NeuralNet",
+    "Rule",
     "Tuned",
 ]

@@ -1,4 +1,9 @@
-"""Rules in which the sample points near a query vote on its label."""
+"""Rules in which the sample points near a query vote on its label.
+
+Each predicts 1 at x if Σ_i s_i K(x, x_i) > 0, where s_i is point i's sign. They differ
+only in the weight K; see *Classification rules*. To design one is just to keep the
+sample. The loops are in `votes`.
+"""
 
 import numpy as np
 

@@ -1,4 +1,25 @@
-"""The linear support vector machine, by an interior-point method."""
+"""The linear support vector machine, by an interior-point method.
+
+*Classification rules* states the program. With z = (w, b) and a_i = s_i (x_i, 1):
+
+    minimize    |w|² / 2 + C Σ ξ_i
+    subject to  a_i·z + ξ_i - t_i = 1,    ξ_i ≥ 0,    t_i ≥ 0.
+
+In the code ξ_i is `loss`, by how much point i falls short of the margin, and t_i is
+`spare`, by how much it clears it. Give t_i the multiplier α_i ≥ 0, and ξ_i the
+multiplier β_i ≥ 0. The program is convex, so a feasible z is optimal just when
+
+    Σ α_i a_i = (w, 0),    α_i + β_i = C,    α_i t_i = 0,    β_i ξ_i = 0.
+
+Only the last two conditions are hard, since each asks which of two numbers is 0. An
+interior-point method puts off that choice. It keeps all four numbers positive, asks
+that the products equal a small target, takes a Newton step, and lowers the target. The
+sum of the products, the gap, bounds how far the objective is from its minimum once the
+other conditions hold.
+
+Each step solves one linear system with d + 1 unknowns, and the number of steps hardly
+depends on n or C. That suits many small fits with few features.
+"""
 
 import warnings
 
@@ -7,12 +28,12 @@ from sklearn.exceptions import ConvergenceWarning
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats
-from smallsample.core.jit import kernel
+from smallsample.core.jit import REORDER, kernel
+from smallsample.core.linear import cholesky, gram, substitute
 from smallsample.rules.base import Design, Rule
 
 _TOLERANCE = 1e-8
 _MAX_STEPS = 200
-_REORDER = {"reassoc", "contract"}  # Lets sums vectorize, and keeps NaN meaningful.
 
 
 class LinearSVM(Rule):
@@ -75,7 +96,8 @@ class LinearSVM(Rule):
 def _solve_all(X: Floats, signs: Floats, C: float, planes: Floats) -> bool:
     """Fill `planes`, which starts at 0, and return whether every fit converged.
 
-    Returning both in a tuple would make numba turn Ctrl-C into a SystemError.
+    `X` has shape (samples, n, d), and `planes` (samples, d + 1). Returning the planes
+    too, in a tuple, would make numba turn Ctrl-C into a SystemError.
     """
     samples, n, d = X.shape
     A = np.empty((d + 1, n))  # Column i is s_i (x_i, 1), with x centered.
@@ -97,21 +119,28 @@ def _solve_all(X: Floats, signs: Floats, C: float, planes: Floats) -> bool:
     return converged
 
 
-@kernel(fastmath=_REORDER)
+@kernel(fastmath=REORDER)
 def _solve(A: Floats, C: float, z: Floats) -> bool:
     """Move z = (w, b) from 0 to the optimum by Mehrotra's predictor-corrector steps.
 
-    Each point has z·A_i + loss_i - spare_i = 1, where loss and spare stay positive. So
-    do their multipliers, beta and alpha, whose sum is C. The optimum is reached as the
-    gap, Σ alpha·spare + beta·loss, falls to 0.
+    `A`, of shape (d + 1, n), has the columns a_i. A name with ``d_`` is a Newton step.
+    Linearize the conditions at the top of this file, and eliminate the steps of ξ, t
+    and β. That leaves, for each point,
+
+        d_alpha_i = weight_i (pull_i - a_i·dz),
+        weight_i  = 1 / (ξ_i / β_i + t_i / α_i),
+
+    where pull_i holds what the two products lack of their target. Putting this into
+    Σ α_i a_i = (w, 0) gives a system for dz alone, whose matrix is
+    diag(1, ..., 1, 0) + A diag(weight) Aᵀ. Return whether the gap closed.
     """
     p, n = A.shape
+    # This start meets the constraints, and α + β = C. Every step keeps them.
     spare, loss = np.full(n, 1.0), np.full(n, 2.0)
     alpha, beta = np.full(n, C / 2), np.full(n, C / 2)
     d_alpha, d_spare, d_loss = np.empty(n), np.empty(n), np.empty(n)
-    weight, pull = np.empty(n), np.empty(n)
-    system, dz = np.empty((p, p)), np.empty(p)
-    imbalance = 1.0  # What is left of the start's violation of w = Σ alpha·s·x.
+    weight, pull, dz = np.empty(n), np.empty(n), np.empty(p)
+    imbalance = 1.0  # What is left of the start's violation of Σ α_i a_i = (w, 0).
     for _ in range(_MAX_STEPS):
         gap = objective = 0.0
         for i in range(n):
@@ -123,10 +152,16 @@ def _solve(A: Floats, C: float, z: Floats) -> bool:
             objective += z[k] ** 2 / 2
         if gap < _TOLERANCE * objective and imbalance < _TOLERANCE:
             return True
-        _factor(A, weight, system)
+        system = gram(A, weight)
+        for k in range(p - 1):
+            system[k, k] += 1
+        if not cholesky(system, 1e-14):
+            return False
 
+        # The predictor aims at a target of 0. The corrector aims the lower, the farther
+        # the predictor could go, and allows for the products of the predictor's steps.
         target = step = 0.0
-        for _ in range(2):  # Aim for no gap, then correct by how far that step got.
+        for _ in range(2):
             for i in range(n):
                 d_spare[i] = (target - d_alpha[i] * d_spare[i]) / alpha[i] - spare[i]
                 d_loss[i] = (target + d_alpha[i] * d_loss[i]) / beta[i] - loss[i]
@@ -136,11 +171,12 @@ def _solve(A: Floats, C: float, z: Floats) -> bool:
                 for i in range(n):
                     total += A[k, i] * (alpha[i] + weight[i] * pull[i])
                 dz[k] = total
-            _substitute(system, dz)
+            substitute(system, dz)
             for k in range(p):
                 change = dz[k]
                 for i in range(n):
                     pull[i] -= A[k, i] * change
+            # Find the largest share of any of the four numbers that the step removes.
             shrink = 0.0
             for i in range(n):
                 d_alpha[i] = weight[i] * pull[i]
@@ -165,31 +201,3 @@ def _solve(A: Floats, C: float, z: Floats) -> bool:
             loss[i] += step * d_loss[i]
         imbalance *= 1 - step
     return False
-
-
-@kernel(fastmath=_REORDER)
-def _factor(A: Floats, weight: Floats, L: Floats) -> None:
-    """Fill `L` with the Cholesky factor of diag(1, ..., 1, 0) + A diag(weight) Aᵀ."""
-    p, n = A.shape
-    for j in range(p):
-        for k in range(j + 1):
-            entry = 1.0 if j == k and j < p - 1 else 0.0
-            for i in range(n):
-                entry += A[j, i] * weight[i] * A[k, i]
-            floor = 1e-14 * entry  # Rounding must not make a pivot negative.
-            for i in range(k):
-                entry -= L[j, i] * L[k, i]
-            L[j, k] = np.sqrt(max(entry, floor)) if j == k else entry / L[k, k]
-
-
-@kernel
-def _substitute(L: Floats, x: Floats) -> None:
-    """Overwrite `x` with the solution of L Lᵀ u = x."""
-    for j in range(len(x)):
-        for k in range(j):
-            x[j] -= L[j, k] * x[k]
-        x[j] /= L[j, j]
-    for j in range(len(x) - 1, -1, -1):
-        for k in range(j + 1, len(x)):
-            x[j] -= L[k, j] * x[k]
-        x[j] /= L[j, j]

@@ -20,7 +20,8 @@ class Tuned(Rule):
 
     Parameters
     ----------
-    rule : a rule from `smallsample.rules`
+    rule : Rule
+        One of the library's or your own. Its `fit` and `predict` are not called.
     parameter : str
         The name of the parameter to choose.
     values : sequence
@@ -59,7 +60,7 @@ class Tuned(Rule):
     def _candidates(self) -> list[Rule]:
         if not isinstance(self.rule, Rule):
             raise TypeError(
-                "rule must come from smallsample.rules; use GridSearchCV for others."
+                "rule must be a smallsample.rules.Rule; use GridSearchCV for others."
             )
         name = checks.choice("parameter", self.parameter, self.rule.get_params())
         if np.ndim(self.values) != 1 or len(self.values) == 0:

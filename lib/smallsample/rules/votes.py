@@ -1,4 +1,10 @@
-"""The kernels of the local rules. Arrays have the shapes that `Rule` describes."""
+"""The kernels of the local rules: each returns the vote Σ_i s_i K(x, x_i).
+
+As in `Rule`, `X` has shape (samples, n, d), `signs` (samples, n), `queries`
+(samples, d, m) and the votes (samples, m). With a few dozen points a search tree cannot
+pay for itself, so every distance is computed. `squares` holds them, squared, with a row
+for each sample point and a column for each query of a block.
+"""
 
 import numpy as np
 
@@ -115,7 +121,10 @@ def _kth_least(squares: Floats, k: int) -> Floats:
 
 @kernel
 def _third_least(squares: Floats) -> Floats:
-    """The same for k = 3, the paper's choice, with no branch, so that it vectorizes."""
+    """The same for k = 3, the paper's choice, with no branch, so that it vectorizes.
+
+    The benchmark `copies` shows what that saves.
+    """
     n, width = squares.shape
     first = np.full(width, np.inf)
     second, third = first.copy(), first.copy()
@@ -130,6 +139,7 @@ def _third_least(squares: Floats) -> Floats:
 
 @kernel
 def _count_votes(squares: Floats, signs: Floats, reach: Floats, out: Floats) -> None:
+    """Write for each query the sum of the signs within its squared `reach`."""
     total = np.zeros(_BLOCK)
     for i in range(len(signs)):
         sign = signs[i]

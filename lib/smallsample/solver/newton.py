@@ -1,9 +1,19 @@
 """Local search: Newton's method on the log of a hyperplane's error.
 
-The error is the sum of weight_j Q(z_j), where z_j is component j's distance to the
-plane in its own standard deviations, positive on the correct side. A `plane` is (w, b)
-with a unit normal, and `level` multiplies all the widths. Loops are written out because
-numba compiles them several times sooner than array expressions.
+We minimize log ε, where ε = Σ_j π_j Q(z_j) as in `core.error`. Narrow components make
+ε itself underflow, and its slope vanish with it. But log Q(z) is about -z² / 2, so the
+logarithm stays in range and is close to the quadratic that Newton's method assumes.
+
+The file builds up in three layers; to see the plan first, read it from the end.
+
+- `distances`, `log_error` and `derivatives` evaluate one plane.
+- `descend` takes Newton steps, at one width, to a local minimum.
+- `refine` and `widen` are the continuation: they carry a minimum from wide components
+  down to narrow ones. *The margin limit* shows why that is needed.
+
+There are m components in d dimensions. A `plane` is the vector (w, b), of length d + 1,
+with |w| = 1. A `level` multiplies every component's width. Loops are written out
+because numba compiles them several times sooner than array expressions.
 """
 
 import math
@@ -11,37 +21,29 @@ import math
 import numpy as np
 
 from smallsample.core.checks import Floats
-from smallsample.core.jit import kernel
-from smallsample.core.problem import Problem
+from smallsample.core.jit import REORDER, kernel
+from smallsample.core.linear import cholesky, dot, gram, substitute
+from smallsample.solver.problem import Problem
 
 MAX_STEPS = 200
 FROZEN = 5.0  # With every |z| above this, the error is the weight of the wrong centers.
 _SETTLED = 2e6  # With every z above this, rounding hides any further movement.
 _ROOT_2, _ROOT_2PI = math.sqrt(2), math.sqrt(2 * math.pi)
-_VECTORIZE = {"reassoc", "contract"}
 
 
-@kernel(fastmath=_VECTORIZE)
-def _dot(a: Floats, b: Floats, length: int) -> float:
-    total = 0.0
-    for i in range(length):
-        total += a[i] * b[i]
-    return total
-
-
-@kernel(fastmath=_VECTORIZE)
+@kernel(fastmath=REORDER)
 def _spread(problem: Problem, plane: Floats, j: int) -> float:
     """Return the standard deviation along w of a component that has a covariance."""
     d = len(plane) - 1
     variance = 0.0
     for k in range(d):
-        variance += plane[k] * _dot(problem.covariances[j, k], plane, d)
+        variance += plane[k] * dot(problem.covariances[j, k], plane, d)
     return math.sqrt(variance)
 
 
-@kernel(fastmath=_VECTORIZE)
+@kernel(fastmath=REORDER)
 def distances(problem: Problem, plane: Floats, level: float) -> Floats:
-    """Return z for every component."""
+    """Return z_j = s_j (w·μ_j + b) / (level × spread_j), of shape (m,)."""
     centers, signs, sigma = problem.centers, problem.signs, problem.sigma
     d, m = centers.shape
     z = np.zeros(m)
@@ -67,7 +69,13 @@ def _nearest(z: Floats, weights: Floats) -> tuple[float, float]:
 
 @kernel
 def log_error(z: Floats, weights: Floats) -> float:
-    """Return the log of the sum of weight_j Q(z_j), which cannot underflow."""
+    """Return log Σ_j π_j Q(z_j), even where the sum itself would underflow.
+
+    This is the error formula a second time, because `core.error` gives 0 once every z
+    passes 38, and because a compiled loop cannot call it. The benchmark `copies` shows
+    that it is faster too. A term with z² over 90 beyond the least is skipped: its Q is
+    under 1e-19 of the largest.
+    """
     least = max(_nearest(z, weights)[0], 0.0)
     negligible = math.sqrt(least * least + 90)
     total = 0.0
@@ -86,31 +94,30 @@ def log_error(z: Floats, weights: Floats) -> float:
     return math.log(total) - (0.0 if least < 25 else least * least / 2)
 
 
-@kernel(fastmath=_VECTORIZE)
-def _gram(rows: Floats, factors: Floats) -> Floats:
-    """Return rows @ diag(factors) @ rows.T, without waking BLAS's threads."""
-    size, m = rows.shape
-    result, scaled = np.empty((size, size)), np.empty(m)
-    for k in range(size):
-        for j in range(m):
-            scaled[j] = rows[k, j] * factors[j]
-        for i in range(k + 1):
-            result[k, i] = result[i, k] = _dot(scaled, rows[i], m)
-    return result
-
-
-@kernel(fastmath=_VECTORIZE)
+@kernel(fastmath=REORDER)
 def derivatives(
     problem: Problem, plane: Floats, level: float, z: Floats, value: float
 ) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """Return the log error's gradient and Hessian for turning and shifting the plane.
 
+    Let component j pull with the strength p_j = π_j φ(z_j) / ε, where φ is the normal
+    density. Since Q' = -φ and φ'(z) = -z φ(z), the chain rule gives
+
+        gradient g = -Σ_j p_j ∇z_j
+        Hessian    =  Σ_j p_j z_j ∇z_j ∇z_jᵀ  -  Σ_j p_j ∇²z_j  -  g gᵀ.
+
+    The first line is the balance of forces in *Restricted Bayes classifiers*. In the
+    code p_j is `pulls`, ∇z_j a column of `slopes`, p_j z_j is `bends`, and the middle
+    term is `turning`. `value` is log ε. The sums skip components too far away to pull.
+
     The plane turns about a pivot on it, beside the component that pulls hardest, which
-    keeps the Hessian well scaled. Also returned: the pivot, and for damping, the
-    gradient of each z that matters and its weight.
+    keeps the Hessian well scaled. After g and the Hessian come that pivot, (d,), and
+    for `_newton_step` the slopes, (d + 1, count), with a positive stiffness for each.
     """
     centers, weights = problem.centers, problem.weights
     d, m = centers.shape
+
+    # The components that pull; index a runs over these, and j over all.
     active, pulls = np.zeros(m, np.int64), np.zeros(m)
     count = strongest = 0
     negligible = _nearest(z, weights)[1] ** 2 + 70
@@ -120,13 +127,16 @@ def derivatives(
             pulls[count] = weights[j] * math.exp(-z[j] * z[j] / 2 - value) / _ROOT_2PI
             strongest = count if pulls[count] > pulls[strongest] else strongest
             count += 1
+
+    # The pivot is the strongest one's center, dropped onto the plane.
     pivot = np.empty(d)
     for k in range(d):
         pivot[k] = centers[k, active[strongest]]
-    height = _dot(pivot, plane, d) + plane[d]
+    height = dot(pivot, plane, d) + plane[d]
     for k in range(d):
         pivot[k] -= height * plane[k]
 
+    # ∇z: the first d entries are for turning w, and the last is for shifting b.
     spherical = len(problem.covariances) == 0
     slopes, bends, near = np.empty((d + 1, count)), np.empty(count), np.empty(count)
     for a in range(count):
@@ -142,17 +152,17 @@ def derivatives(
     # Turning w also changes the spread along it.
     turning = np.zeros((d + 1, d + 1))
     if spherical:
-        total = _dot(pulls, near, count)
+        total = dot(pulls, near, count)
         for k in range(d):
             for i in range(d):
                 turning[k, i] = total * ((k == i) - plane[k] * plane[i])
     else:
-        lean = np.empty(d)
+        lean = np.empty(d)  # The gradient of the log spread, Σw / wᵀΣw.
         for a in range(count):
             covariance = problem.covariances[active[a]]
             variance = _spread(problem, plane, active[a]) ** 2
             for k in range(d):
-                lean[k] = _dot(covariance[k], plane, d) / variance
+                lean[k] = dot(covariance[k], plane, d) / variance
                 slopes[k, a] -= near[a] * (lean[k] - plane[k])
             for k in range(d):
                 for i in range(d):
@@ -163,35 +173,32 @@ def derivatives(
                     turning[k, i] += cross
                     turning[i, k] += cross
 
-    gradient, hessian = np.empty(d + 1), _gram(slopes, bends)
+    gradient, hessian = np.empty(d + 1), gram(slopes, bends)
     for k in range(d + 1):
-        gradient[k] = -_dot(slopes[k], pulls, count)
+        gradient[k] = -dot(slopes[k], pulls, count)
         for i in range(k + 1):
             hessian[k, i] += turning[k, i] - gradient[k] * gradient[i]
             hessian[i, k] = hessian[k, i]
+    stiffness = np.empty(count)
     for a in range(count):
-        bends[a] = pulls[a] * (1 + abs(near[a]))
-    return gradient, hessian, pivot, slopes, bends
+        stiffness[a] = pulls[a] * (1 + abs(near[a]))
+    return gradient, hessian, pivot, slopes, stiffness
 
 
-@kernel(fastmath=_VECTORIZE)
+@kernel(fastmath=REORDER)
 def _solve(
     hessian: Floats, metric: Floats, damping: float, gradient: Floats, step: Floats
 ) -> bool:
     """Solve (hessian + damping metric) step = -gradient, if positive definite."""
     size = len(step)
-    root = np.empty((size, size))
+    system = np.empty((size, size))
     for k in range(size):
+        step[k] = -gradient[k]
         for i in range(k + 1):
-            rest = hessian[k, i] + damping * metric[k, i] - _dot(root[k], root[i], i)
-            if i == k and not rest > 0:
-                return False
-            root[k, i] = math.sqrt(rest) if i == k else rest / root[i, i]
-        step[k] = (-gradient[k] - _dot(root[k], step, k)) / root[k, k]
-    for k in range(size - 1, -1, -1):
-        step[k] /= root[k, k]
-        for i in range(k):
-            step[i] -= root[k, i] * step[k]
+            system[k, i] = hessian[k, i] + damping * metric[k, i]
+    if not cholesky(system, 0.0):
+        return False
+    substitute(system, step)
     return True
 
 
@@ -199,7 +206,12 @@ def _solve(
 def _newton_step(
     problem: Problem, plane: Floats, level: float, z: Floats, value: float
 ) -> tuple[Floats, float]:
-    """Return a step downhill, and the fall in log error that its slope promises."""
+    """Return a step downhill, and the fall in log error that its slope promises.
+
+    Newton's step, -H⁻¹g, leads downhill if the Hessian H is positive definite. Away
+    from a minimum it may not be. We then add ever more of a matrix that is, until the
+    sum is too, which shortens the step and turns it toward steepest descent.
+    """
     d = len(plane) - 1
     gradient, hessian, pivot, slopes, stiffness = derivatives(
         problem, plane, level, z, value
@@ -213,7 +225,7 @@ def _newton_step(
     step = np.zeros(d + 1)
     if not _solve(hessian, hessian, 0.0, gradient, step):
         # Damping by the movement of z, not of (w, b), suits features of any scale.
-        metric = _gram(slopes, stiffness)
+        metric = gram(slopes, stiffness)
         for k in range(d):
             metric[k, k] += total
         damping = 1e-3 / (1 + abs(value))
@@ -221,14 +233,19 @@ def _newton_step(
             damping *= 4
         if not _solve(hessian, metric, 2 * damping, gradient, step):
             return step, 0.0
-    fall = -_dot(gradient, step, d + 1)
-    step[d] -= _dot(step, pivot, d)
+    fall = -dot(gradient, step, d + 1)
+    step[d] -= dot(step, pivot, d)  # b is measured from the origin, not the pivot.
     return step, fall
 
 
 @kernel
 def descend(problem: Problem, plane: Floats, level: float, tolerance: float) -> bool:
-    """Move `plane` to a local minimum in place, and return whether it got there."""
+    """Move `plane` to a local minimum in place, and return whether it got there.
+
+    Each Newton step is cut to a third until it gains a twentieth of what its slope
+    promised, so the error never rises by more than rounding. The search ends when a
+    step promises less than `tolerance`, which is a relative change in the error.
+    """
     d = len(plane) - 1
     z = distances(problem, plane, level)
     value = log_error(z, problem.weights)
@@ -239,11 +256,11 @@ def descend(problem: Problem, plane: Floats, level: float, tolerance: float) -> 
             return True
         noise = 1e-14 * (1 + abs(value))
         last = fall < tolerance + noise
-        stride = min(1.0, 0.5 / math.sqrt(_dot(step, step, d)))  # Turn 27° at most.
+        stride = min(1.0, 0.5 / math.sqrt(dot(step, step, d)))  # Turn 27° at most.
         for attempt in range(60):
             for k in range(d + 1):
                 trial[k] = plane[k] + stride * step[k]
-            length = math.sqrt(_dot(trial, trial, d))
+            length = math.sqrt(dot(trial, trial, d))
             for k in range(d + 1):
                 trial[k] /= length
             z = distances(problem, trial, level)
@@ -265,8 +282,13 @@ def descend(problem: Problem, plane: Floats, level: float, tolerance: float) -> 
 def widen(problem: Problem, plane: Floats) -> bool:
     """Minimize the error of the centers that `plane` gets right, and keep them right.
 
-    Where the widths are tiny, the wrong centers add a constant that would swamp these
-    tails. The widths are first raised until the tails are felt, then halved back.
+    Where the widths are tiny, each wrong center adds its whole weight to the error, a
+    constant that would swamp the others' tails. So we drop the wrong centers. What is
+    left is ruled by the nearest center, and minimizing it widens the margin.
+
+    First choose the level at which that center is a few widths away: near enough to
+    pull, yet too far to be worth crossing. Descend, and raise the level as the margin
+    grows. Then halve it back to 1. Return whether the last descent converged.
     """
     z = distances(problem, plane, 1.0)
     weights = np.zeros(len(z))
@@ -300,7 +322,13 @@ def widen(problem: Problem, plane: Floats) -> bool:
 
 @kernel
 def refine(problem: Problem, plane: Floats, level: float) -> bool:
-    """Follow a local minimum from `level` times the widths down to the true widths."""
+    """Follow a local minimum from `level` times the widths down to the true widths.
+
+    Wide components blur the error into a surface with few minima. Halving the width
+    moves a minimum only a little, so each one found is a good start for the next. Once
+    the plane is many widths from every center it is frozen: no pull is felt beside the
+    wrong centers' weight, and `widen` takes over. Return whether the search converged.
+    """
     while level > 1:
         if _nearest(distances(problem, plane, level), problem.weights)[1] > FROZEN:
             break

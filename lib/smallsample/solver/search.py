@@ -1,4 +1,19 @@
-"""The hyperplane of least error under a mixture: many local searches, the best kept."""
+"""The hyperplane of least error under a mixture: many local searches, the best kept.
+
+The error ε(w, b) of `core.error` is smooth but not convex. As the components narrow, it
+tends to a count of misplaced centers, and nearly every way of splitting them becomes a
+local minimum (see *The margin limit*). Newton's method finds only the nearest one. So
+`_Search.run` starts it from several planes:
+
+1. A plane that separates the centers, if there is one. That often settles the matter.
+2. The logistic plane, followed down from wide components, which have few minima.
+3. The most promising of many random directions.
+4. Beyond two dimensions, random hops away from the best plane so far.
+5. For narrow components in few dimensions, planes that graze the centers.
+
+On a true mixture, the result is Part I's best linear classifier. On an estimated one,
+it is Part II's restricted Bayes classifier.
+"""
 
 import math
 import warnings
@@ -6,12 +21,13 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from smallsample.core import checks, newton, starts
+from smallsample.core import checks
 from smallsample.core.checks import Floats, Seed
 from smallsample.core.hyperplane import Hyperplane
 from smallsample.core.jit import interruptible
 from smallsample.core.mixture import LabeledMixture
-from smallsample.core.problem import Problem, standard_form, thinned
+from smallsample.solver import newton, starts
+from smallsample.solver.problem import Problem, standard_form, thinned
 
 _TIE = 1e-12  # Log errors this close are equal to rounding.
 _NORMALS_PER_START = 8
@@ -82,7 +98,11 @@ def best_hyperplane(
 
 
 class _Search:
-    """The best plane so far, and the order in which starts are tried."""
+    """The best plane so far, and the order in which starts are tried.
+
+    `value` is that plane's log error, and `tails` is the log of the part that comes
+    from the centers on its correct side.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -92,18 +112,23 @@ class _Search:
 
     @interruptible()
     def run(self, n_starts: int, rng: np.random.Generator) -> None:
+        """Try the five kinds of start that the top of this file lists."""
         problem = self.problem
         d, m = problem.centers.shape
+
+        # 1. A separator.
         convex = starts.convex_fit(problem)
         length = np.linalg.norm(convex[:-1])
         if length > 1e-9 and newton.distances(problem, convex / length, 1.0).min() > 0:
             self.polish(convex / length, keep_split=True)
-            # Only separators can do this well, and among them the problem is convex.
+            # A wrong center costs half its weight or more, so only separators can do
+            # this well, and among them the problem is convex.
             unbeatable = self.value < math.log(problem.weights.min() / 2)
             if unbeatable and not len(problem.covariances):
                 return
 
         width = float(problem.weights @ problem.sigma)
+        # A crowd of components goes through the five steps as a sample.
         if m > _CROWD and (fewer := thinned(problem, _CROWD // 2)) is not None:
             rough = _Search(fewer)
             rough.run(n_starts, rng)
@@ -113,22 +138,27 @@ class _Search:
         directions = starts.Directions(problem, rng)
         scanned = max(2, min(_NORMALS_PER_START * n_starts, _SCAN_ENTRIES // (8 * m)))
         normals = directions.draw(scanned if d > 1 else 1)
+
+        # 2. The logistic plane.
         guess = convex[:-1] / length if length > 1e-9 else normals[0]
         spread = directions.spread(guess / np.linalg.norm(guess))
         smooth = max(1.0, 0.5 * spread / width)  # A level with few local minima.
         self.polish(starts.with_best_offsets(problem, guess[None])[0], level=smooth)
 
-        # Blind directions suffice in the plane. In more dimensions they rarely come
-        # close, so most searches restart from near the best plane so far.
+        # 3. Random directions. They suffice in the plane, but in more dimensions they
+        # rarely come close, so some of the starts are saved for hops.
         hops = 0 if d <= 2 else 2 * n_starts // 3 if m > 8 * d else n_starts // 3
         for plane in starts.with_best_offsets(problem, normals)[: n_starts - 1 - hops]:
             self.polish(plane, level=1.0 if d <= 2 else smooth ** rng.uniform())
+
+        # 4. Hops.
         for _ in range(hops):
             distance = np.array([rng.uniform(0.1, 0.9)])
             normal = directions.around(self.plane[:-1], directions.draw(1), distance)
             plane = starts.with_best_offsets(problem, normal)[0]
             self.polish(plane, level=max(1.0, smooth * 0.1 ** rng.uniform(0.3, 1.3)))
 
+        # 5. Grazing planes.
         sharp = width < _SHARP * spread or d == 1
         if sharp and d <= 4 and d <= m <= 1000:
             for plane in starts.through_centers(problem, self.plane)[:n_starts]:
@@ -137,7 +167,12 @@ class _Search:
     def polish(
         self, plane: Floats, *, level: float = 1.0, keep_split: bool = False
     ) -> None:
-        """Run one local search, and keep its plane if it is the best so far."""
+        """Run one local search, and keep its plane if it is the best so far.
+
+        It starts with the components `level` times their true width. With `keep_split`
+        it first moves the plane away from the centers that it gets right, so that the
+        search does not lose them.
+        """
         problem, plane = self.problem, plane.copy()
         if keep_split:
             newton.widen(problem, plane)

@@ -5,11 +5,12 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, ndtr
+from scipy.special import expit
 
 from smallsample.core.checks import Floats
+from smallsample.core.error import plane_errors, spreads_along
 from smallsample.core.jit import kernel
-from smallsample.core.problem import Problem
+from smallsample.solver.problem import Problem
 
 _MOST_SUBSETS = 2000
 
@@ -26,7 +27,9 @@ def logistic(rows: Floats, weights: Floats, *, ridge: float = 0.0) -> Floats:
     """Fit logistic regression to signed rows, stopping once every row scores above 0.
 
     The loss is convex and tends to 0 on separable rows, so with no ridge this finds a
-    separator whenever there is one, though rarely a good one.
+    separator whenever there is one, though rarely a good one. Row i is s_i (x_i, 1),
+    so its score is positive on the correct side. The method is Newton's, with each step
+    halved until the loss falls.
     """
     size = rows.shape[1]
     plane, scores, loss = np.zeros(size), np.zeros(len(rows)), math.log(2)
@@ -97,29 +100,38 @@ class Directions:
 
 
 def with_best_offsets(problem: Problem, normals: Floats) -> Floats:
-    """Return a plane facing each way for each normal, the lowest error first."""
+    """Return a plane facing each way for each normal, the lowest error first.
+
+    Along a fixed normal, the error depends only on where the plane cuts. Replace each
+    Q by a ramp that falls from 1 to 0 over ±1.6 spreads. The error is then piecewise
+    linear in the cut, and one pass over the sorted corners tries every cut. The exact
+    error ranks the results. `normals` has shape (p, d), and the result (2p, d + 1).
+    """
     normals = _unit(normals)
     heights = normals @ problem.centers
     spreads = np.broadcast_to(problem.sigma, heights.shape)
     if len(problem.covariances):
-        variances = np.einsum("jkp,pk->pj", problem.covariances @ normals.T, normals)
-        spreads = np.sqrt(variances)
-    # A ramp stands in for each Q, so that one sorted pass tries every offset.
+        spreads = spreads_along(normals, problem.covariances)
     reach = np.maximum(1.6 * spreads, 1e-9 * (1 + np.abs(heights)))
     corners = np.concatenate([heights - reach, heights + reach], axis=1)
     slopes = problem.signs * problem.weights / (2 * reach)
     cuts = _sweep(corners, np.argsort(corners, axis=1), slopes)
     planes = np.stack([np.column_stack([normals, -cut]) for cut in cuts])
     planes[1] *= -1
-    z = (heights - cuts[:, :, None]) * problem.signs / spreads
-    z[0] *= -1
-    errors = (ndtr(z) @ problem.weights).ravel()
+    scores = heights - cuts[:, :, None]
+    scores[1] *= -1
+    errors = plane_errors(scores, spreads, problem.signs, problem.weights).ravel()
     return planes.reshape(len(errors), -1)[np.argsort(errors.round(11), kind="stable")]
 
 
 @kernel
 def _sweep(corners: Floats, order: NDArray[np.intp], slopes: Floats) -> Floats:
-    """Return for each row the cuts at which the sum of ramps is least and greatest."""
+    """Return for each row the cuts at which the sum of ramps is least and greatest.
+
+    A row of `corners`, of shape (p, 2m), holds where m ramps begin and then where they
+    end; `order` sorts it, and `slopes`, (p, m), are the ramps'. The greatest error of a
+    plane is the least of the plane that faces the other way.
+    """
     count, m = slopes.shape
     cuts = np.empty((2, count))
     for row in range(count):

@@ -4,8 +4,8 @@ import pytest
 from scipy.linalg import null_space
 
 import smallsample as ss
-from smallsample.core import newton
-from smallsample.core.problem import standard_form
+from smallsample.solver import newton
+from smallsample.solver.problem import standard_form
 
 
 @pytest.mark.parametrize("least", [-30, -1, 0, 5, 24.9, 25.1, 40, 1e3, 1e6])

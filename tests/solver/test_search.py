@@ -7,7 +7,7 @@ from scipy.special import ndtr
 from sklearn.exceptions import ConvergenceWarning
 
 import smallsample as ss
-from smallsample.core import newton
+from smallsample.solver import newton
 
 
 def overlapping(seed):

@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from smallsample.core.checks import Floats
-from smallsample.core.cloud import bulk, merge, row_lengths, span
 from smallsample.core.hyperplane import Hyperplane
 from smallsample.core.mixture import LabeledMixture
+from smallsample.solver.cloud import bulk, merge, row_lengths, span
 
 
 class Problem(NamedTuple):
     """The plain arrays that the kernels take. A plane is one vector, (w, b)."""
 
     centers: Floats  # (d, m): one column for each component, so that loops vectorize
-    signs: Floats  # +1 for label 1 and -1 for label 0
-    weights: Floats
-    sigma: Floats  # With covariances, 1: they have been whitened.
+    signs: Floats  # (m,): +1 for label 1 and -1 for label 0
+    weights: Floats  # (m,), summing to 1
+    sigma: Floats  # (m,). With covariances, 1: they have been whitened.
     covariances: Floats  # (m, d, d), or (0, d, d) for spherical components
 
 
@@ -38,7 +38,14 @@ class Frame(NamedTuple):
 
 
 def standard_form(mixture: LabeledMixture) -> tuple[Problem, Frame] | None:
-    """Return the mixture as a `Problem`, or None if no plane can beat a constant."""
+    """Return the mixture as a `Problem`, or None if no plane can beat a constant.
+
+    The error does not change if the mixture and the plane go through the same affine
+    map, so we choose one that suits Newton's method. Spherical components are centered
+    and scaled, and the directions that their centers do not span are dropped: n points
+    with thousands of features become a problem in fewer than n dimensions. Other
+    components are whitened by their average covariance.
+    """
     m = len(mixture.weights)
     shapes = mixture.sigma if mixture.covariances is None else mixture.covariances
     assert shapes is not None

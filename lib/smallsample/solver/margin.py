@@ -1,4 +1,4 @@
-"""The maximal-margin hyperplane, exactly."""
+"""The maximal-margin hyperplane, exactly: the target in *The margin limit*."""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -47,6 +47,7 @@ def merge(rows: Floats, weights: Floats) -> tuple[np.ndarray, Floats]:
 
 
 def row_lengths(vectors: Floats) -> Floats:
+    """Return the Euclidean length of each row."""
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
 

@@ -1,0 +1,43 @@
+"""The error formula: how often a hyperplane mislabels a mixture of Gaussians.
+
+Let component j have the weight π_j, the center μ_j, the covariance Σ_j and the sign
+s_j, which is +1 for label 1 and -1 for label 0. If X is drawn from it, the score
+w·X + b is normal, with the mean w·μ_j + b and the spread √(wᵀ Σ_j w). The plane errs
+when the score's sign is not s_j. So, with Q for the standard normal's upper tail,
+
+    ε(w, b) = Σ_j π_j Q(z_j),    z_j = s_j (w·μ_j + b) / √(wᵀ Σ_j w).
+
+Thus z_j is the distance from center j to the plane, in that component's standard
+deviations, and positive on the correct side.
+
+The two papers differ in the mixture that they put in. With a Gaussian in each cell of
+a grid, ε is a classifier's true error (the chapter *The grid model*). With one on each
+training point, it is the Parzen error (*Restricted Bayes classifiers*, which proves
+the formula).
+"""
+
+import numpy as np
+from scipy.special import ndtr
+
+from smallsample.core.checks import Floats
+
+
+def plane_errors(
+    scores: Floats, spreads: Floats, signs: Floats, weights: Floats
+) -> Floats:
+    """Return ε for each of p planes, under a mixture of m components.
+
+    `scores` holds w·μ_j + b and `spreads` holds √(wᵀ Σ_j w), both of shape (p, m).
+    `signs` and `weights` have shape (m,).
+    """
+    z = signs * scores / spreads
+    return np.asarray(ndtr(-z) @ weights)
+
+
+def spreads_along(normals: Floats, covariances: Floats) -> Floats:
+    """Return √(wᵀ Σ_j w), of shape (p, m), from arrays (p, d) and (m, d, d).
+
+    For a spherical component, Σ_j = σ_j² I, this is just σ_j |w|.
+    """
+    variances = np.einsum("jkp,pk->pj", covariances @ normals.T, normals)
+    return np.asarray(np.sqrt(variances))

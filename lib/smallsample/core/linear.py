@@ -1,0 +1,65 @@
+"""Linear algebra for kernels, whose matrices have a few rows each.
+
+At that size a call to BLAS or LAPACK costs more than the arithmetic. Kernels in other
+files call these, so see `jit.kernel` before you edit one.
+"""
+
+import math
+
+import numpy as np
+
+from smallsample.core.checks import Floats
+from smallsample.core.jit import REORDER, kernel
+
+
+@kernel(fastmath=REORDER)
+def dot(a: Floats, b: Floats, length: int) -> float:
+    """Return the dot product of the first `length` entries of two vectors."""
+    total = 0.0
+    for i in range(length):
+        total += a[i] * b[i]
+    return total
+
+
+@kernel(fastmath=REORDER)
+def gram(rows: Floats, factors: Floats) -> Floats:
+    """Return ``rows @ diag(factors) @ rows.T``, from arrays (size, m) and (m,)."""
+    size, m = rows.shape
+    result, scaled = np.empty((size, size)), np.empty(m)
+    for k in range(size):
+        for j in range(m):
+            scaled[j] = rows[k, j] * factors[j]
+        for i in range(k + 1):
+            result[k, i] = result[i, k] = dot(scaled, rows[i], m)
+    return result
+
+
+@kernel(fastmath=REORDER)
+def cholesky(matrix: Floats, floor: float) -> bool:
+    """Overwrite the lower triangle of a symmetric M with the L for which L Lᵀ = M.
+
+    L exists just when M is positive definite; return whether it does. A `floor` above
+    0 keeps each pivot at that share of its diagonal entry or more, for a matrix that
+    only rounding could make indefinite.
+    """
+    for k in range(len(matrix)):
+        for i in range(k):
+            matrix[k, i] = (matrix[k, i] - dot(matrix[k], matrix[i], i)) / matrix[i, i]
+        pivot = matrix[k, k] - dot(matrix[k], matrix[k], k)
+        if pivot < floor * matrix[k, k]:
+            pivot = floor * matrix[k, k]
+        if not pivot > 0:
+            return False
+        matrix[k, k] = math.sqrt(pivot)
+    return True
+
+
+@kernel(fastmath=REORDER)
+def substitute(root: Floats, x: Floats) -> None:
+    """Overwrite `x` with the solution u of L Lᵀ u = x, given L from `cholesky`."""
+    for k in range(len(x)):
+        x[k] = (x[k] - dot(root[k], x, k)) / root[k, k]
+    for k in range(len(x) - 1, -1, -1):
+        x[k] /= root[k, k]
+        for i in range(k):
+            x[i] -= root[k, i] * x[k]
