@@ -1,4 +1,9 @@
-"""One batch of an experiment: draw samples, design classifiers, find their errors."""
+"""One batch of an experiment: draw samples, design classifiers, find their errors.
+
+A *fit* is one trial: take a labeled grid, draw n points from its model, design a
+classifier from them, and find its true error. Every rule gets the same samples, so that
+the differences between rules are paired. `run` does this for a few dozen fits at once.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,12 +14,12 @@ from sklearn.base import clone
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats
-from smallsample.core.mixture import as_hyperplane
+from smallsample.core.hyperplane import as_hyperplane
 from smallsample.experiments import batch_kernels
 from smallsample.experiments.stopping import Stop
 from smallsample.grids.census import Grids
 from smallsample.grids.model import cell_centers
-from smallsample.rules.base import Rule
+from smallsample.rules.base import Rule, checked_planes, checked_scores, runs_in_batches
 
 TEST_POINTS = 250
 
@@ -30,11 +35,6 @@ class Batch(NamedTuple):
     X: Floats  # (fits, n, d)
     signs: Floats  # (fits, n)
     queries: Floats  # (fits, d, m): test points, equally many from each cell in turn
-
-    @property
-    def query_signs(self) -> Floats:
-        """The test points' labels, of shape (fits, m)."""
-        return self.cell_signs.repeat(self.queries.shape[2] // len(self.centers), 1)
 
 
 def draw(grids: Grids, sigma: float, n: int, rng: np.random.Generator) -> Batch:
@@ -67,30 +67,33 @@ def run(
 def errors(rule: Any, batch: Batch, rng: np.random.Generator, stop: Stop) -> Floats:
     """Return the error of the classifier that the rule designs from each sample."""
     stop.check()
-    if not _runs_in_batches(rule):
+    if runs_in_batches(rule):
+        found = _rule_errors(rule, batch, rng)
+    else:
         found = np.empty(len(batch.X))
         for fit in np.flatnonzero(np.ptp(batch.signs, axis=1)):
             found[fit] = _estimator_error(rule, batch, fit, rng)
             stop.check()
-    else:
-        design = rule._design(batch.X, batch.signs, rng)
-        if (planes := rule._planes(design)) is None:
-            scores = rule._scores(design, batch.queries)
-            found = batch_kernels.query_errors(scores, batch.cell_signs)
-        else:
-            found = _plane_errors(planes, batch.cell_signs, batch)
     batch_kernels.settle_one_class(batch.signs, batch.cell_signs, found)
     return found
 
 
-def _runs_in_batches(rule: Any) -> bool:
-    """A reader's subclass may override `fit` or `predict`, so it goes through them."""
-    return isinstance(rule, Rule) and type(rule).__module__.startswith("smallsample.")
+def _rule_errors(rule: Rule, batch: Batch, rng: np.random.Generator) -> Floats:
+    """Design all the classifiers in one call, and score them in another."""
+    # Copies: a rule may work in place, and the next rule needs the same data.
+    X, signs, queries = batch_kernels.copies(batch.X, batch.signs, batch.queries)
+    design = rule._design(X, signs, rng)
+    planes = checked_planes(rule, design, len(X), X.shape[2])
+    if planes is not None:
+        return _plane_errors(planes, batch.cell_signs, batch)
+    scores = checked_scores(rule, design, queries)
+    return np.asarray(batch_kernels.query_errors(scores, batch.signs, batch.cell_signs))
 
 
 def _estimator_error(
     estimator: Any, batch: Batch, fit: np.intp, rng: np.random.Generator
 ) -> float:
+    """Fit any scikit-learn classifier to one sample, and return its error."""
     fresh = clone(estimator)
     seed = int(rng.integers(2**31))
     unseeded = {
@@ -109,8 +112,8 @@ def _estimator_error(
     queries = batch.queries[fit].T.copy()
     predicted = fresh.predict(queries)
     labels = checks.binary("a rule's predictions", predicted, length=len(queries))
-    scores = labels.astype(np.float64)[None]
-    return float(batch_kernels.query_errors(scores, cell_signs)[0])
+    scores, signs = 2.0 * labels[None] - 1, batch.signs[fit, None]
+    return float(batch_kernels.query_errors(scores, signs, cell_signs)[0])
 
 
 def _plane_errors(planes: Floats, cell_signs: Floats, batch: Batch) -> Floats:

@@ -44,15 +44,25 @@ def place(
 
 
 @kernel
-def query_errors(scores: Floats, cell_signs: Floats) -> Floats:
-    """Return the share of each fit's test points whose score has the wrong sign."""
+def copies(X: Floats, signs: Floats, queries: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return a copy of each array."""
+    return X.copy(), signs.copy(), queries.copy()
+
+
+@kernel
+def query_errors(scores: Floats, signs: Floats, cell_signs: Floats) -> Floats:
+    """Return the share of each fit's test points whose score has the wrong sign.
+
+    A score of 0 takes the sign of the sample's first point, as in `Rule`.
+    """
     (fits, m), cells = scores.shape, cell_signs.shape[1]
     errors, each = np.empty(fits), m // cells
     for fit in range(fits):
-        mistakes = 0
+        mistakes, tie_is_one = 0, signs[fit, 0] > 0
         for cell in range(cells):
             for j in range(cell * each, (cell + 1) * each):
-                mistakes += (scores[fit, j] > 0) != (cell_signs[fit, cell] > 0)
+                one = (scores[fit, j] > 0) | (tie_is_one & (scores[fit, j] == 0))
+                mistakes += one != (cell_signs[fit, cell] > 0)
         errors[fit] = mistakes / m
     return errors
 
@@ -61,7 +71,11 @@ def query_errors(scores: Floats, cell_signs: Floats) -> Floats:
 def plane_errors(
     planes: Floats, cell_signs: Floats, centers: Floats, sigma: float
 ) -> Floats:
-    """`LabeledMixture.hyperplane_errors`, with other labels for each row (w, b)."""
+    """Return the exact error of each row (w, b) of `planes`, under that fit's labels.
+
+    This is the formula of `core.error` again, with Q(z) = erfc(z / √2) / 2. The
+    benchmark `copies` shows that compiling it pays.
+    """
     cells, d = centers.shape
     errors = np.empty(len(planes))
     for fit in range(len(planes)):

@@ -1,4 +1,11 @@
-"""The χ-error: a rule's expected error, averaged over a complexity class."""
+"""The χ-error: a rule's expected error, averaged over a complexity class.
+
+There are three averages, one inside another: over the configurations of complexity χ,
+over the samples of size n from each one's grid model, and over the test point. The
+first two are by simulation, and the last is exact for a hyperplane. `chi_errors` plans
+which configuration each fit uses, `batch` runs the fits, and `summary` averages them.
+See *Does a complex rule pay?*
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -50,9 +57,9 @@ def chi_errors(
     Parameters
     ----------
     rules : dict
-        From a name to a rule from `smallsample.rules` or any scikit-learn classifier.
-        The library's rules, and a classifier whose `random_state` is None, are seeded
-        from this call's `random_state`.
+        From a name to a `smallsample.rules.Rule` or any scikit-learn classifier.
+        A rule that runs in batches, and a classifier whose `random_state` is None, are
+        seeded from this call's `random_state`.
     shape : tuple of int
         The grid's shape, which must be one that `census` can count.
     sigma : float

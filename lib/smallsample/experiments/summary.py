@@ -11,7 +11,12 @@ _COLUMNS = ["rule", "chi", "fit", "stratum", "weight", "error"]
 
 
 class Tally:
-    """Running sums for the stratified means of several rules' errors."""
+    """Running sums for the stratified means of several rules' errors.
+
+    Fit i has the weight w_i and the error e_i, and the mean is Σ w e / Σ w. Strata are
+    sampled independently, so the variances of their parts of Σ w e add up. Six sums
+    for each rule and stratum suffice, however many fits there are.
+    """
 
     def __init__(self, strata: int, rules: int) -> None:
         self._sums = np.zeros((6, rules, strata))

@@ -50,7 +50,11 @@ def _samples_last(array: Floats) -> Singles:
 
 @kernel(fastmath=True, inline="always")
 def _sigmoid(z: Any) -> Any:
-    """Return 1 / (1 + exp(-z)) to 1e-6, from a Taylor series of exp(-z / 16)."""
+    """Return 1 / (1 + exp(-z)) to 1e-6, from a Taylor series of exp(-z / 16).
+
+    It stays in single precision, as `network._exp` does not. The benchmark `copies`
+    shows what that saves.
+    """
     t = min(max(-z, -_CUTOFF), _CUTOFF) / _CUTOFF
     a, b, c, d, e, f, g = _TAYLOR
     power = g + t * (f + t * (e + t * (d + t * (c + t * (b + t * a)))))

@@ -1,10 +1,24 @@
-"""The two-layer neural network, and its training by L-BFGS from several starts."""
+"""The two-layer neural network, and its training by L-BFGS from several starts.
+
+As in *Classification rules*, the network's output and its loss are
+
+    f(x) = c_0 + Σ_u c_u tanh(a_u·x + b_u),
+    L = Σ_i log(1 + exp(-s_i f(x_i))) + (λ / 2) Σ_u (|a_u|² + c_u²),
+
+where λ is `decay`. One vector, `weights`, holds (a_u, b_u, c_u) for each unit in turn,
+and then c_0. In the code b_u is a unit's `bias` and c_u its `height`. `inputs` holds
+the standardized sample, with shape (d, n), and `units` each tanh, (hidden, n).
+
+`_forward` computes f, `_loss` computes L and its gradient, and `_train` minimizes it.
+L is not convex, so `_train_all` keeps the best of several starts.
+"""
 
 import numpy as np
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Seed
 from smallsample.core.jit import kernel
+from smallsample.core.linear import dot
 from smallsample.rules import descent
 from smallsample.rules.base import Design, Rule
 
@@ -58,6 +72,8 @@ class NeuralNet(Rule):
     1.0
     """
 
+    solver, epochs = "lbfgs", 1000  # For a pickled network that does not record them.
+
     def __init__(
         self,
         hidden: int = 2,
@@ -110,7 +126,8 @@ def _exp(x: float) -> float:
     """Return exp(x), for x cut off at ±40, in a form that the compiler can vectorize.
 
     It raises a Taylor series of exp(x / 64) to the 64th power. The tanh and logistic
-    functions made from it are right to 1e-10.
+    functions made from it are right to 1e-10. That is enough here, and the benchmark
+    `copies` shows that it is faster than the exact `core.exponential.decay`.
     """
     t = min(max(x, -40.0), 40.0) / 64
     tail = 1 / 24 + t * (1 / 120 + t * (1 / 720 + t / 5040))
@@ -119,6 +136,7 @@ def _exp(x: float) -> float:
 
 @kernel(fastmath=True)
 def _forward(weights: Floats, inputs: Floats, units: Floats, output: Floats) -> None:
+    """Write each unit's value at each point into `units`, and f into `output`."""
     d, n = inputs.shape
     output[:] = weights[-1]
     for u in range(len(units)):
@@ -131,7 +149,7 @@ def _forward(weights: Floats, inputs: Floats, units: Floats, output: Floats) -> 
             for i in range(n):
                 units[u, i] += weight * inputs[k, i]
         for i in range(n):
-            units[u, i] = 1 - 2 / (1 + _exp(2 * units[u, i]))
+            units[u, i] = 1 - 2 / (1 + _exp(2 * units[u, i]))  # tanh
             output[i] += height * units[u, i]
 
 
@@ -145,7 +163,12 @@ def _loss(
     units: Floats,
     slope: Floats,
 ) -> float:
-    """Return the penalized loss and fill `gradient`; the last two are work space."""
+    """Return L and fill `gradient`; the last two arguments are work space.
+
+    This is backpropagation. `slope` first holds f(x_i), and then the derivative of L in
+    it, -s_i / (1 + exp(s_i f(x_i))). Since tanh' = 1 - tanh², the derivative in unit
+    u's input is slope × c_u × (1 - tanh²), which then overwrites `units`.
+    """
     d, n = inputs.shape
     _forward(weights, inputs, units, slope)
     loss = total = 0.0
@@ -183,7 +206,15 @@ def _loss(
 
 @kernel(fastmath=True)
 def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> float:
-    """Improve `weights` in place by L-BFGS with backtracking; return the loss."""
+    """Improve `weights` in place by L-BFGS with backtracking; return the loss.
+
+    Newton's direction is -H⁻¹g, for the gradient g and the Hessian H. L-BFGS never
+    forms H. A past step (`moves`) and the change in g that it caused (`changes`) show
+    how H acts along that step. Two passes over the last few such pairs multiply g by an
+    estimate of H⁻¹ that has been corrected by each in turn, from the guess `scale` × I.
+    Only pairs of positive curvature are kept. So the estimate is positive definite, and
+    the direction leads downhill.
+    """
     p, (d, n) = len(weights), inputs.shape
     units, slope = np.empty((p // (d + 2), n)), np.empty(n)
     moves, changes = np.zeros((_MEMORY, p)), np.zeros((_MEMORY, p))
@@ -193,21 +224,23 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
     loss = _loss(weights, inputs, signs, decay, gradient, units, slope)
     stored, scale, stalls = 0, 4 / n, 0
     for _ in range(_MAX_STEPS):
+        # The direction: from the newest pair to the oldest, and back.
         for j in range(p):
             direction[j] = -gradient[j]
         oldest = max(0, stored - _MEMORY)
         for past in range(stored - 1, oldest - 1, -1):
             m = past % _MEMORY
-            shares[m] = inverses[m] * _dot(moves[m], direction)
+            shares[m] = inverses[m] * _dot(moves[m], direction, p)
             _add(direction, -shares[m], changes[m])
         for j in range(p):
             direction[j] *= scale
         for past in range(oldest, stored):
             m = past % _MEMORY
-            share = shares[m] - inverses[m] * _dot(changes[m], direction)
+            share = shares[m] - inverses[m] * _dot(changes[m], direction, p)
             _add(direction, share, moves[m])
 
-        step, downhill = 1.0, _dot(gradient, direction)
+        # Shorten the step until the loss falls by a share of what the slope promised.
+        step, downhill = 1.0, _dot(gradient, direction, p)
         while True:
             for j in range(p):
                 trial[j] = weights[j] + step * direction[j]
@@ -218,14 +251,15 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
             if step < 1e-9:
                 return loss
 
-        curvature = step * (_dot(trial_gradient, direction) - downhill)
+        # Remember the pair, in place of the oldest.
+        curvature = step * (_dot(trial_gradient, direction, p) - downhill)
         if curvature > 1e-12:
             m = stored % _MEMORY
             for j in range(p):
                 moves[m, j] = step * direction[j]
                 changes[m, j] = trial_gradient[j] - gradient[j]
             inverses[m] = 1 / curvature
-            scale = curvature / _dot(changes[m], changes[m])
+            scale = curvature / _dot(changes[m], changes[m], p)
             stored += 1
         else:  # The loss bends downward here, so forget the past and stride out.
             stored, scale = 0, 2 * scale
@@ -238,12 +272,8 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
     return loss
 
 
-@kernel(fastmath=True, inline="always")
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
+# The vectors are so short that a call would cost more than the sum.
+_dot = kernel(dot.py_func, fastmath=True, inline="always")
 
 
 @kernel(fastmath=True, inline="always")
@@ -286,6 +316,7 @@ def _train_all(
 
 @kernel
 def _standardize(X: Floats, inputs: Floats, center: Floats, scale: Floats) -> None:
+    """Write `X`, of shape (n, d), into `inputs` with mean 0 and variance 1."""
     n, d = X.shape
     for k in range(d):
         total = squares = 0.0
@@ -304,6 +335,7 @@ def _standardize(X: Floats, inputs: Floats, center: Floats, scale: Floats) -> No
 def _apply_all(
     weights: Floats, center: Floats, scale: Floats, first: Floats, queries: Floats
 ) -> Floats:
+    """Return f at each sample's queries, times the sign of its `first` point."""
     samples, d, m = queries.shape
     scores, units = np.empty((samples, m)), np.empty((weights.shape[1] // (d + 2), m))
     inputs = np.empty((d, m))
