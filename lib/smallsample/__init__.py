@@ -6,6 +6,7 @@ from smallsample.core.margin import max_margin_hyperplane
 from smallsample.core.mixture import LabeledMixture
 from smallsample.core.solver import best_hyperplane
 from smallsample.datasets import load_dataset
+from smallsample.datasets.table import read_table
 from smallsample.experiments.chi import chi_errors
 from smallsample.grids.census import census
 from smallsample.grids.measures import complexity
@@ -32,5 +33,6 @@ __all__ = [
     "grids",
     "load_dataset",
     "max_margin_hyperplane",
+    "read_table",
     "rules",
 ]
