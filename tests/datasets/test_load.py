@@ -16,6 +16,8 @@ DOCUMENTED = {
     "hepatitis": (155, 80, 19, 32),
     "ionosphere": (351, 351, 34, 126),
     "sonar": (208, 208, 60, 111),
+    "golub": (38, 38, 3051, 11),
+    "bcr_abl": (79, 79, 12625, 37),
 }
 SHA256_PREFIXES = {
     "breast": "1053a2d6082d11b4",
@@ -46,6 +48,20 @@ def test_files_are_unchanged(name):
     path = resources.files("smallsample.datasets") / "data" / f"{name}.csv"
     text = path.read_text(encoding="utf-8")  # as text: git may rewrite line endings
     assert hashlib.sha256(text.encode()).hexdigest().startswith(SHA256_PREFIXES[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix", "terms"),
+    [
+        ("golub", "d2fd14b93d5502d0", "LESSER GENERAL PUBLIC LICENSE"),
+        ("bcr_abl", "0ad7520eb4bc5006", "Artistic License 2.0"),
+    ],
+)
+def test_gene_files_are_unchanged_and_have_their_licenses(name, prefix, terms):
+    folder = resources.files("smallsample.datasets") / "data"
+    packed = (folder / f"{name}.csv.gz").read_bytes()
+    assert hashlib.sha256(packed).hexdigest().startswith(prefix)
+    assert terms in (folder / f"{name}.LICENSE.txt").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", [*DOCUMENTED, "waveform"])

@@ -18,7 +18,10 @@ _POSITIVE: dict[str, dict[str, str | int]] = {
     "ionosphere": {"class": "b"},  # bad return
     "sonar": {"class": "M"},  # metal cylinder
     "waveform": {"class": 1},  # peaks at 7 and 11
+    "golub": {"class": "AML"},
+    "bcr_abl": {"class": "BCR/ABL"},
 }
+_COMPRESSED = ("golub", "bcr_abl")
 
 
 def _ranges(start: int, stop: int, width: int) -> list[str]:
@@ -45,7 +48,7 @@ def load_dataset(
     target: str = "class",
     as_frame: bool = False,
 ) -> tuple[Any, Any]:
-    """Load one of the eight two-class data sets of Tong and Koller's tables.
+    """Load a two-class data set: one of Tong and Koller's eight, or one of genes.
 
     Rows keep the order of the source and nothing is scaled. A category becomes its
     rank among the levels of its column. The book's *Data* page gives each set's
@@ -55,7 +58,10 @@ def load_dataset(
     ----------
     name : str
         ``"breast"``, ``"diabetes"``, ``"german"``, ``"heart"``, ``"hepatitis"``,
-        ``"ionosphere"``, ``"sonar"`` or ``"waveform"``.
+        ``"ionosphere"``, ``"sonar"`` or ``"waveform"``. Or the expression of genes in
+        leukemia: ``"golub"``, with 38 patients and 3,051 probes, where class 1 is AML
+        and class 0 is ALL; or ``"bcr_abl"``, with 79 patients and 12,625 probes, where
+        class 1 has the BCR/ABL fusion gene. Both are on a log scale.
     keep_missing : bool, default=False
         By default only complete rows are returned, as in the paper: 277 of Breast's
         286 and 80 of Hepatitis's 155. If true, every row is, with NaN in the gaps.
@@ -81,6 +87,9 @@ def load_dataset(
     >>> X, y = ss.load_dataset("hepatitis", keep_missing=True)
     >>> X.shape
     (155, 19)
+    >>> X, y = ss.load_dataset("golub")
+    >>> X.shape, int(y.sum())
+    ((38, 3051), 11)
     """
     if not isinstance(name, str) or name not in _POSITIVE:
         raise ValueError(f"name must be one of {list(_POSITIVE)}, got {name!r}.")
@@ -107,8 +116,12 @@ def _read(name: str) -> pd.DataFrame:
     """Return the whole table, with every feature as a number."""
     if name == "waveform":
         return waveform_table()
-    path = resources.files("smallsample.datasets") / "data" / f"{name}.csv"
-    with path.open(encoding="utf-8") as file:
+    folder = resources.files("smallsample.datasets") / "data"
+    if name in _COMPRESSED:
+        with (folder / f"{name}.csv.gz").open("rb") as packed:
+            # The copy joins thousands of columns into one block, which is far quicker.
+            return pd.read_csv(packed, compression="gzip", low_memory=False).copy()
+    with (folder / f"{name}.csv").open(encoding="utf-8") as file:
         table = pd.read_csv(file)
     if name == "breast":
         for column, levels in _BREAST_LEVELS.items():
