@@ -8,6 +8,7 @@ from smallsample.core.solver import best_hyperplane
 from smallsample.datasets import load_dataset
 from smallsample.datasets.table import read_table
 from smallsample.experiments.chi import chi_errors
+from smallsample.experiments.comparison import compare
 from smallsample.grids.census import census
 from smallsample.grids.measures import complexity
 from smallsample.grids.model import grid_model
@@ -27,6 +28,7 @@ __all__ = [
     "best_hyperplane",
     "census",
     "chi_errors",
+    "compare",
     "complexity",
     "experiments",
     "grid_model",
