@@ -9,6 +9,7 @@ from smallsample.datasets import load_dataset
 from smallsample.datasets.table import read_table
 from smallsample.experiments.chi import chi_errors
 from smallsample.experiments.comparison import compare
+from smallsample.experiments.curves import learning_curves
 from smallsample.grids.census import census
 from smallsample.grids.measures import complexity
 from smallsample.grids.model import grid_model
@@ -33,6 +34,7 @@ __all__ = [
     "experiments",
     "grid_model",
     "grids",
+    "learning_curves",
     "load_dataset",
     "max_margin_hyperplane",
     "read_table",

@@ -1,5 +1,6 @@
-"""Experiments on the grid model."""
+"""Experiments on the grid model, on any mixture, and on a table."""
 
+from smallsample.experiments.overtaking import crossing
 from smallsample.experiments.summary import summarize
 
-__all__ = ["summarize"]
+__all__ = ["crossing", "summarize"]
