@@ -4,7 +4,10 @@ from smallsample import experiments, grids, rules
 from smallsample.core.hyperplane import Hyperplane
 from smallsample.core.mixture import LabeledMixture
 from smallsample.datasets import load_dataset
+from smallsample.datasets.table import read_table
 from smallsample.experiments.chi import chi_errors
+from smallsample.experiments.comparison import compare
+from smallsample.experiments.curves import learning_curves
 from smallsample.grids.census import census
 from smallsample.grids.measures import complexity
 from smallsample.grids.model import grid_model
@@ -26,11 +29,14 @@ __all__ = [
     "best_hyperplane",
     "census",
     "chi_errors",
+    "compare",
     "complexity",
     "experiments",
     "grid_model",
     "grids",
+    "learning_curves",
     "load_dataset",
     "max_margin_hyperplane",
+    "read_table",
     "rules",
 ]
