@@ -11,8 +11,9 @@ from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels
 from smallsample.core.mixture import LabeledMixture, as_hyperplane
 from smallsample.experiments import study
-from smallsample.experiments.batch import TEST_POINTS, _runs_in_batches
+from smallsample.experiments.batch import TEST_POINTS
 from smallsample.experiments.stopping import Stop
+from smallsample.rules.base import runs_in_batches
 
 _LEAST_PER_CLASS = 2  # Fewer, and a class has no spread.
 _MOST_NUMBERS = 50_000_000
@@ -64,7 +65,7 @@ def run(
         stop.check()
         # Each rule starts the same stream anew, so it does not feel the others.
         rng = np.random.default_rng(for_rules)
-        if _runs_in_batches(rule) and source.is_numeric:
+        if runs_in_batches(rule) and source.is_numeric:
             found[:, r] = draws.judge_batch(rule, rng)
         else:
             found[:, r] = draws.judge_each(one_by_one(name, rng))
