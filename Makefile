@@ -51,10 +51,11 @@ test: lint ## Lint, then run the tests, the docstring examples and every chapter
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: $(READY) ## Run ruff and mypy, and actionlint if it is installed
+lint: $(READY) ## Run ruff, mypy and import-linter, and actionlint if it is installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	if command -v actionlint >/dev/null; then actionlint; fi
 
 bench: $(READY) ## Time the library against its peers, for the Performance page
