@@ -59,7 +59,7 @@ def test_a_kernel_runs_where_no_folder_is_writable(tmp_path):
     assert [python(CALL, tmp_path, **homes) for _ in range(2)] == [["42", "0"]] * 2
 
 
-def test_no_kernel_calls_a_kernel_of_another_file():
+def test_kernels_call_only_the_shared_arithmetic_across_files():
     kernels = {}
     for path in LIBRARY.rglob("*.py"):
         for node in ast.parse(path.read_text(encoding="utf-8")).body:
@@ -68,7 +68,8 @@ def test_no_kernel_calls_a_kernel_of_another_file():
                 kernels.setdefault(path, {})[node.name] = node
     everywhere = {name for own in kernels.values() for name in own}
     assert "descend" in everywhere
-    everywhere.remove("decay")  # No edit can change what exp(-x) is.
+    for shared in ("exponential.py", "linear.py"):
+        everywhere -= kernels[LIBRARY / "core" / shared].keys()
     for path, own in kernels.items():
         for name, definition in own.items():
             calls = [n for n in ast.walk(definition) if isinstance(n, ast.Call)]

@@ -174,3 +174,35 @@ def test_the_callers_arrays_are_neither_changed_nor_shared():
     centers[:] = 9
     assert weights.tolist() == [1, 3]
     assert mix.centers.tolist() == [[0], [1]]
+
+
+def test_min_per_class_conditions_the_binomial_count():
+    mix = ss.LabeledMixture([[0], [50]], [0, 1], sigma=1, weights=[0.8, 0.2])
+    rng = np.random.default_rng(0)
+    samples = [mix.sample(7, min_per_class=2, random_state=rng) for _ in range(2000)]
+    assert all(((X[:, 0] > 25) == y).all() for X, y in samples)
+    counts = np.bincount([y.sum() for _, y in samples], minlength=8)
+    assert not counts[[0, 1, 6, 7]].any()
+    chances = stats.binom.pmf(range(2, 6), 7, 0.2)
+    assert stats.chisquare(counts[2:6], 2000 * chances / chances.sum()).pvalue > 0.001
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_min_per_class_draws_what_a_plain_loop_draws(seed):
+    mix = ss.LabeledMixture([[0], [1]], [0, 1], sigma=1, weights=[0.2, 0.8])
+    rng = np.random.default_rng(seed)
+    X, y = mix.sample(3, random_state=rng)
+    while len(set(y)) < 2:
+        X, y = mix.sample(3, random_state=rng)
+    found = mix.sample(3, min_per_class=1, random_state=seed)
+    np.testing.assert_array_equal(np.column_stack(found), np.column_stack([X, y]))
+
+
+@pytest.mark.parametrize(
+    ("least", "message"),
+    [(3, "from 0 to 2"), (-1, "from 0 to 2"), (1.5, "an integer"), (1, "out of reach")],
+)
+def test_an_impossible_min_per_class_is_refused(least, message):
+    one_class = ss.LabeledMixture([[0], [1]], [0, 1], sigma=1, weights=[1, 0])
+    with pytest.raises(ValueError, match=f"min_per_class .*{message}"):
+        one_class.sample(5, min_per_class=least)

@@ -15,6 +15,11 @@ def drawn(shape, sigma, n=30):
     return grids, batch.draw(grids, sigma, n, rng)
 
 
+def query_signs(sample):
+    each = sample.queries.shape[2] // len(sample.centers)
+    return sample.cell_signs.repeat(each, axis=1)
+
+
 def model(shape, cell_signs, sigma):
     return ss.grid_model((cell_signs > 0).astype(int).reshape(shape), sigma)
 
@@ -24,7 +29,7 @@ def test_every_point_has_the_label_of_its_cell_and_the_stated_spread(shape):
     grids, sample = drawn(shape, 1e-3)
     flips = sample.cell_signs * (2 * grids.reshape(40, -1) - 1)
     assert not np.ptp(flips, axis=1).any() and set(flips[:, 0]) == {-1, 1}
-    tests = sample.queries.transpose(0, 2, 1), sample.query_signs
+    tests = sample.queries.transpose(0, 2, 1), query_signs(sample)
     for points, signs in [(sample.X, sample.signs), tests]:
         indices = np.floor(points * shape).astype(int)
         cells = np.ravel_multi_index(tuple(np.moveaxis(indices, 2, 0)), shape)
@@ -55,7 +60,7 @@ def test_plane_errors_are_the_mixtures_own(shape):
 @pytest.mark.parametrize("n", [1, 3, 30])
 def test_a_batch_errs_as_single_fits_do(rule, n):
     _, sample = drawn((3, 3), 0.2, n)
-    fits = zip(sample.X, sample.signs, sample.queries, sample.query_signs, strict=True)
+    fits = zip(sample.X, sample.signs, sample.queries, query_signs(sample), strict=True)
     expected = [
         np.mean(rule.fit(X, y).predict(q.T) != truth) for X, y, q, truth in fits
     ]

@@ -43,7 +43,7 @@ class Hyperplane:
             raise ValueError(
                 "estimator must be fitted and linear, with coef_ and intercept_."
             )
-        if np.size(estimator.intercept_) != 1:
+        if len(np.atleast_2d(estimator.coef_)) != 1:
             raise ValueError("estimator must have been fitted to two classes.")
         return cls(np.ravel(estimator.coef_), np.ravel(estimator.intercept_)[0])
 
