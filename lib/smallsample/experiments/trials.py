@@ -9,10 +9,12 @@ import numpy as np
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels
-from smallsample.core.mixture import LabeledMixture, as_hyperplane
+from smallsample.core.hyperplane import as_hyperplane
+from smallsample.core.mixture import LabeledMixture
 from smallsample.experiments import study
-from smallsample.experiments.batch import TEST_POINTS, _runs_in_batches
+from smallsample.experiments.batch import TEST_POINTS
 from smallsample.experiments.stopping import Stop
+from smallsample.rules.base import checked_planes, checked_scores, runs_in_batches
 
 _LEAST_PER_CLASS = 2  # Fewer, and a class has no spread.
 _MOST_NUMBERS = 50_000_000
@@ -64,7 +66,7 @@ def run(
         stop.check()
         # Each rule starts the same stream anew, so it does not feel the others.
         rng = np.random.default_rng(for_rules)
-        if _runs_in_batches(rule) and source.is_numeric:
+        if runs_in_batches(rule) and source.is_numeric:
             found[:, r] = draws.judge_batch(rule, rng)
         else:
             found[:, r] = draws.judge_each(one_by_one(name, rng))
@@ -77,7 +79,7 @@ def _batch(rows: int, features: int) -> int:
 
 def _predicted(rule: Any, design: Any, points: Floats, labels: Labels) -> Any:
     """Return where a batch's classifiers predict 1, given their samples' labels."""
-    scores = rule._scores(design, points.transpose(0, 2, 1).copy())
+    scores = checked_scores(rule, design, points.transpose(0, 2, 1).copy())
     return (scores > 0) | ((scores == 0) & (labels[:, :1] == 1))  # As `predict` does.
 
 
@@ -122,7 +124,8 @@ class MixtureDraws:
 
     def judge_batch(self, rule: Any, rng: np.random.Generator) -> Any:
         design = rule._design(self.X.copy(), 2.0 * self.y - 1, rng)
-        if (planes := rule._planes(design)) is not None:
+        planes = checked_planes(rule, design, len(self.X), self.X.shape[2])
+        if planes is not None:
             return self.model.hyperplane_errors(planes[:, :-1], planes[:, -1])
         points, truth = self.test
         return (_predicted(rule, design, points, self.y) != truth).mean(axis=1)
