@@ -66,4 +66,5 @@ def test_outliers_and_gaps(run):
     assert (estimate.diff().iloc[1:] < 0).all(axis=None)
     assert (test.loc[0.8] > test.loc[0]).all()
     assert estimate.doubting[0.8] > estimate.trusting[0.8]
-    assert found["gain"]["mean"].abs().max() < 0.02
+    for gain in found["gain"].values():
+        assert abs(gain.mean) < 0.02 and gain.low <= 0 <= gain.high
