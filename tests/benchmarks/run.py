@@ -48,6 +48,15 @@ def comparison(row):
     }
 
 
+def second_copy(row):
+    return {
+        "Kept": f"`{row['copy']}`",
+        "In place of": row["plain"],
+        "Work": row["work"],
+        "Ratio": f"**{row['ratio']:.{1 if row['ratio'] < 10 else 0}f}×**",
+    }
+
+
 def table(title, rows):
     lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
     return f"### {title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -73,6 +82,7 @@ def main():
             hardware(),
             table("Speed against the peers", [comparison(row) for row in rows]),
             table("Do the answers agree?", agreements),
+            table("Second copies", [second_copy(row) for row in run("copies")]),
             table("Growth", run("growth")),
             table("Where the time goes", run("shares")),
         ]

@@ -59,8 +59,10 @@ def plain_loop(estimator, samples):
     """The peer's side. It is not charged for drawing its samples."""
     errors = []
     for drawn in samples:
+        each = drawn.queries.shape[2] // len(drawn.centers)
+        truths = drawn.cell_signs.repeat(each, axis=1)
         for X, y, test, truth in zip(
-            drawn.X, drawn.signs, drawn.queries, drawn.query_signs, strict=True
+            drawn.X, drawn.signs, drawn.queries, truths, strict=True
         ):
             predicted = estimator.fit(X, y).predict(test.T) if np.ptp(y) else y[0]
             errors.append(np.mean(predicted != truth))

@@ -1,7 +1,7 @@
 """Linear algebra for kernels, whose matrices have a few rows each.
 
-At that size a call to BLAS or LAPACK costs more than the arithmetic. Kernels in other
-files call these, so see `jit.kernel` before you edit one.
+At that size a call to BLAS or LAPACK costs more than the arithmetic; see the benchmark
+`copies`. Kernels in other files call these, so read `jit.kernel` before you edit one.
 """
 
 import math
@@ -23,7 +23,11 @@ def dot(a: Floats, b: Floats, length: int) -> float:
 
 @kernel(fastmath=REORDER)
 def gram(rows: Floats, factors: Floats) -> Floats:
-    """Return ``rows @ diag(factors) @ rows.T``, from arrays (size, m) and (m,)."""
+    """Return ``rows @ diag(factors) @ rows.T``, from arrays (size, m) and (m,).
+
+    This is Σ_j factors_j r_j r_jᵀ over the columns r_j, the form that the Hessian of a
+    sum over m points takes. It is symmetric, so each pair of entries is summed once.
+    """
     size, m = rows.shape
     result, scaled = np.empty((size, size)), np.empty(m)
     for k in range(size):
@@ -56,7 +60,11 @@ def cholesky(matrix: Floats, floor: float) -> bool:
 
 @kernel(fastmath=REORDER)
 def substitute(root: Floats, x: Floats) -> None:
-    """Overwrite `x` with the solution u of L Lᵀ u = x, given L from `cholesky`."""
+    """Overwrite `x` with the solution u of L Lᵀ u = x, given L from `cholesky`.
+
+    L is triangular, so L v = x gives v one entry at a time from the top. Then Lᵀ u = v
+    gives u from the bottom.
+    """
     for k in range(len(x)):
         x[k] = (x[k] - dot(root[k], x, k)) / root[k, k]
     for k in range(len(x) - 1, -1, -1):

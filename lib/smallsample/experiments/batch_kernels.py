@@ -17,7 +17,11 @@ from smallsample.grids.census import Grids
 def label(
     cells: Grids, swaps: Labels, sources: Labels, cell_signs: Floats, signs: Floats
 ) -> None:
-    """Write the sign of each cell, and of each point drawn from the cell `sources`."""
+    """Write the sign of each cell, and of each point drawn from the cell `sources`.
+
+    `cells` holds each fit's labels, of shape (fits, cells), and `sources` each point's
+    cell, (fits, n). A fit's entry in `swaps` is the label that gets the sign +1.
+    """
     for fit in range(len(cells)):
         for cell in range(cells.shape[1]):
             cell_signs[fit, cell] = 1.0 if cells[fit, cell] == swaps[fit] else -1.0
@@ -29,7 +33,12 @@ def label(
 def place(
     centers: Floats, sigma: float, sources: Labels, X: Floats, queries: Floats
 ) -> None:
-    """Turn standard normal `X` and `queries` into points around their centers."""
+    """Turn standard normal `X` and `queries` into points around their centers.
+
+    A point becomes μ + σ × noise. A sample point's center μ is that of its cell in
+    `sources`. The queries take the cells in turn, equally many each. That stratifies
+    the test sample: it has no bias, and less noise than independent points would have.
+    """
     fits, d, m = queries.shape
     each = m // len(centers)
     for fit in range(fits):
@@ -45,7 +54,7 @@ def place(
 
 @kernel
 def copies(X: Floats, signs: Floats, queries: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return a copy of each array."""
+    """Return a copy of each array, with one release of the lock for all three."""
     return X.copy(), signs.copy(), queries.copy()
 
 
@@ -95,7 +104,11 @@ def plane_errors(
 
 @kernel
 def settle_one_class(signs: Floats, cell_signs: Floats, errors: Floats) -> None:
-    """Whatever the rule, give a one-class sample the constant classifier's error."""
+    """Whatever the rule, give a one-class sample the constant classifier's error.
+
+    The cells weigh equally, so that is the share of them with the other label. Many
+    scikit-learn classifiers refuse such a sample, and this treats all rules alike.
+    """
     for fit in range(len(signs)):
         others = wrong_cells = 0
         for i in range(signs.shape[1]):

@@ -37,6 +37,7 @@ class Tally:
 
 @kernel
 def _accumulate(sums: Floats, strata: Labels, weights: Floats, errors: Floats) -> None:
+    """Add each fit's 1, w, we, w², w²e and (we)² to `sums`, (6, rules, strata)."""
     for fit in range(len(errors)):
         for rule in range(errors.shape[1]):
             w, e = weights[fit], errors[fit, rule]

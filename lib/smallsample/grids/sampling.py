@@ -147,7 +147,17 @@ def _attempt(
     chi: int,
     uniforms: Floats,
 ) -> Labels:
-    """Run steps 2 to 6 once for each row of `uniforms`; a dead end gives code 0."""
+    """Run steps 2 to 6 once for each row of `uniforms`; a dead end gives code 0.
+
+    The steps are those of Attoor and Dougherty's Appendix B. Draw a number of boxes
+    that could cost χ in all. For each in turn, draw a cost that leaves the later ones
+    a total they can meet, and then a box of that cost which no earlier one excludes.
+    The grid's class 1 is the union of the boxes.
+
+    `codes` and `costs` list the boxes by rising cost, and ``excludes[a, b]`` says that
+    box a rules out box b. `uniforms` has shape (attempts, χ + 1, 2): a pair for each
+    box, and a last one for their number.
+    """
     dearest = costs[-1]
     first = np.searchsorted(costs, np.arange(dearest + 2))  # Of each cost.
     unions = np.zeros(len(uniforms), dtype=np.int64)
@@ -179,4 +189,5 @@ def _attempt(
 
 @kernel
 def _between(least: int, most: int, uniform: float) -> int:
+    """Turn a uniform draw on [0, 1) into an integer from `least` to `most`."""
     return least + int(uniform * (most - least + 1))

@@ -66,7 +66,17 @@ def _sigmoid(z: Any) -> Any:
 
 @kernel(fastmath=True)
 def _descend(weights: Singles, inputs: Singles, labels: Singles, epochs: int) -> None:
-    """Take `epochs` steps in place. Every inner loop runs over the samples."""
+    """Take `epochs` steps in place. Every inner loop runs over the samples.
+
+    `weights` has shape (p, samples), `inputs` (n, d, samples) and `labels` (n,
+    samples). At one point, let hᵤ be unit u's sigmoid (`units`), and e the output less
+    the label (`miss`). Since sigmoid' = h (1 - h), the derivatives of e² / 2 are
+
+        e  in c₀,    e hᵤ  in cᵤ,    δᵤ  in bᵤ,    δᵤ x  in aᵤ,
+
+    with δᵤ = e cᵤ hᵤ (1 - hᵤ) (`blame`). An epoch averages these over the n points,
+    and takes one step against the average.
+    """
     n, d, samples = inputs.shape
     hidden = len(weights) // (d + 2)
     step = np.float32(1 / ((hidden + 1) * n))

@@ -136,7 +136,12 @@ def _exp(x: float) -> float:
 
 @kernel(fastmath=True)
 def _forward(weights: Floats, inputs: Floats, units: Floats, output: Floats) -> None:
-    """Write each unit's value at each point into `units`, and f into `output`."""
+    """Write each unit's value at each point into `units`, and f into `output`.
+
+    A unit's value is tanh(a_u·x + b_u). `inputs` has shape (d, n), `units` (hidden, n)
+    and `output` (n,). Unit u's weights start at ``u * (d + 2)``. Every inner loop runs
+    over the points, so that it vectorizes.
+    """
     d, n = inputs.shape
     output[:] = weights[-1]
     for u in range(len(units)):
@@ -272,12 +277,14 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
     return loss
 
 
-# The vectors are so short that a call would cost more than the sum.
+# The same code, inlined: on vectors this short a call costs more than the sum. See the
+# benchmark `copies`.
 _dot = kernel(dot.py_func, fastmath=True, inline="always")
 
 
 @kernel(fastmath=True, inline="always")
 def _add(a: Floats, factor: float, b: Floats) -> None:
+    """Add `factor` times `b` to `a`, in place."""
     for j in range(len(a)):
         a[j] += factor * b[j]
 
@@ -292,7 +299,13 @@ def _train_all(
     center: Floats,
     scale: Floats,
 ) -> Floats:
-    """Return each sample's best weights, and write its features' center and scale."""
+    """Return each sample's best weights, and write its features' center and scale.
+
+    `X` has shape (samples, n, d), and `center` and `scale` (samples, d). A network has
+    p = hidden × (d + 2) + 1 weights. Each start is a row of `noise`, of shape (samples,
+    starts, p), times `spreads`, (p,). The result, (samples, p), holds the weights of
+    the start that `_train` took to the least loss.
+    """
     (samples, n, d), (_, n_starts, p) = X.shape, noise.shape
     best, weights = np.zeros((samples, p)), np.empty(p)
     inputs, targets = np.empty((d, n)), np.empty(n)
@@ -316,7 +329,11 @@ def _train_all(
 
 @kernel
 def _standardize(X: Floats, inputs: Floats, center: Floats, scale: Floats) -> None:
-    """Write `X`, of shape (n, d), into `inputs` with mean 0 and variance 1."""
+    """Write `X`, of shape (n, d), into `inputs` with mean 0 and variance 1.
+
+    Then one size of start and one penalty suit any units. `inputs` is transposed,
+    (d, n). A constant feature becomes 0, and its scale is 1.
+    """
     n, d = X.shape
     for k in range(d):
         total = squares = 0.0
@@ -335,7 +352,11 @@ def _standardize(X: Floats, inputs: Floats, center: Floats, scale: Floats) -> No
 def _apply_all(
     weights: Floats, center: Floats, scale: Floats, first: Floats, queries: Floats
 ) -> Floats:
-    """Return f at each sample's queries, times the sign of its `first` point."""
+    """Return f at each sample's queries, times the sign of its `first` point.
+
+    That undoes the relabeling in `_train_all`. `queries`, of shape (samples, d, m), is
+    standardized as its sample was, and the result has shape (samples, m).
+    """
     samples, d, m = queries.shape
     scores, units = np.empty((samples, m)), np.empty((weights.shape[1] // (d + 2), m))
     inputs = np.empty((d, m))
