@@ -173,7 +173,8 @@ def _invert(matrix: Floats, size: int) -> float:
     """Invert the top-left block in place; return its log determinant.
 
     This is Gauss-Jordan elimination. A covariance's pivots are all positive, so no
-    rows need swapping, and the pivots' product is the determinant.
+    rows need swapping, and the pivots' product is the determinant. On blocks this small
+    it is faster than LAPACK; see the benchmark `copies`.
     """
     log_determinant, pivot_row = 0.0, np.empty(size)
     for p in range(size):

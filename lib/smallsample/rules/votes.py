@@ -44,7 +44,12 @@ def in_window(X: Floats, signs: Floats, radius: float, queries: Floats) -> Float
 
 @kernel
 def by_gaussian(X: Floats, signs: Floats, h: float, queries: Floats) -> Floats:
-    """Sum the signs, weighted by a Gaussian scaled to 1 at the nearest point."""
+    """Sum the signs, weighted by a Gaussian scaled to 1 at the nearest point.
+
+    Point i weighs exp(-(r_i² - r²) / h²), where r_i is its distance from the query and
+    r the least of them. The common factor exp(r² / h²) leaves the vote's sign alone,
+    and keeps the weights of a distant query from all rounding to 0.
+    """
     samples, _, m = queries.shape
     votes = np.empty((samples, m))
     squares = np.empty((X.shape[1], _BLOCK))

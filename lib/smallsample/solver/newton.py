@@ -43,7 +43,11 @@ def _spread(problem: Problem, plane: Floats, j: int) -> float:
 
 @kernel(fastmath=REORDER)
 def distances(problem: Problem, plane: Floats, level: float) -> Floats:
-    """Return z_j = s_j (w·μ_j + b) / (level × spread_j), of shape (m,)."""
+    """Return z_j = s_j (w·μ_j + b) / (level × spread_j), of shape (m,).
+
+    That is center j's distance to the plane, in the widths of its own component, and
+    positive on the correct side. A spherical component's spread is σ_j, as |w| = 1.
+    """
     centers, signs, sigma = problem.centers, problem.signs, problem.sigma
     d, m = centers.shape
     z = np.zeros(m)
@@ -189,7 +193,10 @@ def derivatives(
 def _solve(
     hessian: Floats, metric: Floats, damping: float, gradient: Floats, step: Floats
 ) -> bool:
-    """Solve (hessian + damping metric) step = -gradient, if positive definite."""
+    """Solve (hessian + damping metric) step = -gradient, if positive definite.
+
+    Return whether it is. One Cholesky factorization both tests that and solves.
+    """
     size = len(step)
     system = np.empty((size, size))
     for k in range(size):
