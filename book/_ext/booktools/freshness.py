@@ -45,7 +45,10 @@ def rewrite_every_page(app: Sphinx, env: BuildEnvironment) -> list[str]:
 
 
 def forget_flawed_build(app: Sphinx, error: Exception | None) -> None:
-    """Else the next build would skip the pages that warned, and pass."""
+    """Else the next build would skip the pages that warned, and pass.
+
+    Sphinx has no public count of warnings; see ``tests/site/test_internals.py``.
+    """
     if error or app._warncount:
         Path(app.doctreedir, ENV_PICKLE_FILENAME).unlink(missing_ok=True)
 

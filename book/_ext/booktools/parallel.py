@@ -1,4 +1,8 @@
-"""Run two chapters at a time. Most of a chapter is Python, which uses one core."""
+"""Run two chapters at a time. Most of a chapter is Python, which uses one core.
+
+Jupyter Book does not pass on Sphinx's option for this, and Sphinx has no hook for how
+it deals out pages. ``tests/site/test_internals.py`` guards what is set here instead.
+"""
 
 import os
 import sys
@@ -12,6 +16,11 @@ from booktools.compiling import compile_kernels
 from booktools.contents import reading_order
 
 
+class MergingProofDomain(ProofDomain):
+    def merge_domaindata(self, docnames: list[str], otherdata: dict) -> None:
+        """sphinx-proof merges its data elsewhere, but Sphinx insists on this method."""
+
+
 def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
     # Sphinx takes the pages from the end, so the long late chapters start early and
     # the short ones fill the gaps.
@@ -20,15 +29,13 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
     for name, extension in app.extensions.items():
         if name.startswith(("booktools.", "sphinx_multitoc_numbering")):
             extension.parallel_read_safe = True  # They are, but do not say so.
-    # sphinx-proof merges its data elsewhere, but Sphinx insists on this method.
-    ProofDomain.merge_domaindata = lambda *_: None
     # Sphinx's own chunks of a dozen pages would leave a core idle for minutes.
     sphinx.builders.make_chunks = lambda pages, _: [[page] for page in pages]
     app.parallel = 2
     # With a chapter on each core, BLAS's own threads would only spin.
     for pool in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
-    if len(pages) > 2:  # Else this is an edit to a page, and the kernels are cached.
+    if len(pages) > 5:  # Sphinx reads fewer in turn, so none would compile twice.
         compile_kernels()
 
 
@@ -39,5 +46,7 @@ def write_serially(app: Sphinx, env: BuildEnvironment) -> None:
 def setup(app: Sphinx) -> None:
     # Sphinx forks its readers, which is safe only on Linux.
     if sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1:
+        app.setup_extension("sphinx_proof")
+        app.add_domain(MergingProofDomain, override=True)
         app.connect("env-before-read-docs", read_in_parallel)
         app.connect("env-updated", write_serially)

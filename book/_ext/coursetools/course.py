@@ -11,7 +11,7 @@ from typing import Any
 
 import nbformat
 from nbgrader.api import Gradebook
-from nbgrader.converters.base import BaseConverter
+from nbgrader.converters import Autograde, BaseConverter
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.exc import SAWarning
 from traitlets.config import Config
@@ -99,13 +99,6 @@ class Course:
         self, converter: type[BaseConverter], name: str, student: str, config: Config
     ) -> None:
         """Run one of nbgrader's steps on one notebook."""
-
-        class OneNotebook(converter):
-            # nbgrader finds notebooks by globbing, which a bracket in a path defeats.
-            def init_notebooks(self) -> None:
-                folder = self._format_source(name, student)
-                self.assignments = {folder: [f"{folder}{os.sep}{name}.ipynb"]}
-
         directory = CourseDirectory(
             root=str(self.root),
             db_url=self.db_url,
@@ -113,6 +106,15 @@ class Course:
             assignment_id=name,
             student_id=student,
         )
+        source = "submitted" if converter is Autograde else "source"
+        folder = directory.format_path(source, student, name)
+
+        class OneNotebook(converter):
+            # nbgrader finds notebooks by globbing, which a bracket in a path defeats.
+            # It has no hook for this; see tests/coursework/test_internals.py.
+            def init_notebooks(self) -> None:
+                self.assignments = {folder: [f"{folder}{os.sep}{name}.ipynb"]}
+
         step = OneNotebook(
             coursedir=directory, config=config, log=log, force=True, permissions=644
         )
