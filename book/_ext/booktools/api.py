@@ -61,5 +61,7 @@ def skip_foreign(
 
 
 def setup(app: Sphinx) -> None:
+    app.setup_extension("booktools.listings")
+    app.setup_extension("booktools.uses")
     app.connect("source-read", fill)
     app.connect("autodoc-skip-member", skip_foreign)

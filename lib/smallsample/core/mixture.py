@@ -3,7 +3,8 @@
 To draw a pair (x, y), pick component j with probability π_j (`weights`), draw x from
 the Gaussian with center μ_j (`centers`), and let y be that component's label. There are
 m components in d dimensions. The grid model, the Parzen estimate and the mixtures that
-EM fits are all of this one type.
+EM fits are all of this one type. `hyperplane_errors` puts it into the formula of
+`core.error`. The *Primer* introduces it.
 """
 
 from typing import Any

@@ -3,8 +3,13 @@
 A *fit* is one trial: take a labeled grid, draw n points from its model, design a
 classifier from them, and find its true error. Every rule gets the same samples, so that
 the differences between rules are paired. `run` does this for a few dozen fits at once.
+
+The mean error of many fits, over the grids of one complexity, is the χ-error of *Does a
+complex rule pay?* `chi` chooses the grids and takes that mean. Follow `run`, `draw` and
+`_rule_errors`; each compiled loop that they call is a few lines of `batch_kernels`.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -38,14 +43,18 @@ class Batch(NamedTuple):
 
 
 def draw(grids: Grids, sigma: float, n: int, rng: np.random.Generator) -> Batch:
-    """Draw a training sample and a fresh test sample for each grid."""
+    """Draw a training sample and a fresh test sample for each grid.
+
+    This is `grid_model(grid, sigma).sample(n)` for all the grids at once: pick a cell
+    for each point (`sources`), and add Gaussian noise to its center.
+    """
     centers = _centers(grids.shape[1:])
     fits, (cells, d) = len(grids), centers.shape
     # A grid stands for its complement too, and a classifier may tell them apart.
     swaps = rng.integers(2, size=fits)
     sources = rng.integers(cells, size=(fits, n))
     X = rng.standard_normal((fits, n, d))
-    queries = rng.standard_normal((fits, d, cells * -(-TEST_POINTS // cells)))
+    queries = rng.standard_normal((fits, d, cells * math.ceil(TEST_POINTS / cells)))
     cell_signs, signs = np.empty((fits, cells)), np.empty((fits, n))
     batch_kernels.label(grids.reshape(fits, cells), swaps, sources, cell_signs, signs)
     batch_kernels.place(centers, sigma, sources, X, queries)
@@ -66,7 +75,7 @@ def run(
 
 def errors(rule: Any, batch: Batch, rng: np.random.Generator, stop: Stop) -> Floats:
     """Return the error of the classifier that the rule designs from each sample."""
-    stop.check()
+    stop.check()  # For Ctrl-C.
     if runs_in_batches(rule):
         found = _rule_errors(rule, batch, rng)
     else:
@@ -79,7 +88,11 @@ def errors(rule: Any, batch: Batch, rng: np.random.Generator, stop: Stop) -> Flo
 
 
 def _rule_errors(rule: Rule, batch: Batch, rng: np.random.Generator) -> Floats:
-    """Design all the classifiers in one call, and score them in another."""
+    """Design all the classifiers in one call, and score them in another.
+
+    A hyperplane's error comes from the error formula. Any other classifier's is the
+    share of the test points that it gets wrong.
+    """
     # Copies: a rule may work in place, and the next rule needs the same data.
     X, signs, queries = batch_kernels.copies(batch.X, batch.signs, batch.queries)
     design = rule._design(X, signs, rng)
