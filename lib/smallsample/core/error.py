@@ -5,7 +5,7 @@ s_j, which is +1 for label 1 and -1 for label 0. If X is drawn from it, the scor
 w·X + b is normal, with the mean w·μ_j + b and the spread √(wᵀ Σ_j w). The plane errs
 when the score's sign is not s_j. So, with Q for the standard normal's upper tail,
 
-    ε(w, b) = Σ_j π_j Q(z_j),    z_j = s_j (w·μ_j + b) / √(wᵀ Σ_j w).
+    ε(w, b) = the sum over j of π_j Q(z_j),    z_j = s_j (w·μ_j + b) / √(wᵀ Σ_j w).
 
 Thus z_j is the distance from center j to the plane, in that component's standard
 deviations, and positive on the correct side.
