@@ -96,8 +96,8 @@ def test_a_search_from_the_front_page_finds_a_chapter(open_page, site, hosted, s
     [
         ("VC bound", "design-error"),
         ("design cost", "design-error"),
-        ("χ-error", "grid-model"),
-        ("chi error", "grid-model"),
+        ("χ-error", "does-complexity-pay"),
+        ("chi error", "does-complexity-pay"),
         ("Bayes classifier", "primer"),
         ("restricted Bayes", "restricted-bayes"),
         ("cross-validation", "estimating-the-error"),
