@@ -66,7 +66,7 @@ def main():
             os.environ[f"{pool}_NUM_THREADS"] = "1"
         os.environ["TQDM_DISABLE"] = "1"
         os.environ["NUMBA_CACHE_DIR"] = empty
-        modules = ("sweep", "curves", "cores", "parzen", "em")
+        modules = ("sweep", "curves", "cores", "parzen", "em", "wide")
         rows = [row for module in modules for row in run(module)]
         agreements = [{"Work": r["work"], "Check": r["agreement"]} for r in rows]
         sections = [

@@ -47,3 +47,45 @@ def test_unscaled_real_data():
     X, y = ss.load_dataset("diabetes")
     ours, theirs = LinearSVM(0.01).fit(X, y), SVC(kernel="linear", C=0.01).fit(X, y)
     assert objective(ours, X, y, 0.01) <= objective(theirs, X, y, 0.01)
+
+
+def wide_sample(n, d):
+    y = (np.arange(n) % 3 == 0).astype(int)
+    return np.random.default_rng(d).normal(size=(n, d)) + 0.3 * y[:, None], y
+
+
+@pytest.mark.parametrize("C", [1e-3, 1, 1e4])
+@pytest.mark.parametrize(("n", "d"), [(2, 3), (12, 13), (20, 90)])
+@pytest.mark.parametrize("awkward", [False, True])
+def test_the_span_gives_the_answer_of_the_full_problem(C, n, d, awkward):
+    X, y = wide_sample(n, d)
+    if awkward:  # Unequal scales, far from the origin, and a repeated row.
+        X = X * np.geomspace(1e-3, 1e3, d) + 1e4
+        X, y = X[[0, *range(n)]], y[[0, *range(n)]]
+    # Repeating every row d times makes the table tall, and multiplies C by d.
+    full = LinearSVM(C / d).fit(np.tile(X, (d, 1)), np.tile(y, d))
+    ours = LinearSVM(C).fit(X, y)
+    assert np.linalg.norm(ours.coef_ - full.coef_) < 1e-3 * np.linalg.norm(full.coef_)
+    assert objective(ours, X, y, C) == pytest.approx(objective(full, X, y, C), rel=1e-6)
+
+
+def test_a_batch_of_wide_samples_matches_single_fits():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(6, 8, 30)), rng.integers(2, size=(6, 8))
+    y[0] = 1
+    rule = LinearSVM(0.01, class_weight="balanced")
+    W, b = rule._design(X, 2.0 * y - 1, rng)
+    assert (W[0] == 0).all() and b[0] > 0
+    for s in range(1, 6):
+        np.testing.assert_allclose(W[s], rule.fit(X[s], y[s]).coef_[0])
+        assert b[s] == pytest.approx(rule.intercept_[0])
+
+
+def test_all_the_genes():
+    X, y = ss.load_dataset("bcr_abl")
+    ours, exact = LinearSVM(1).fit(X, y), ss.max_margin_hyperplane(X, y)
+    found = np.append(ours.coef_, ours.intercept_) * exact.margin(X)
+    np.testing.assert_allclose(found, np.append(exact.w, exact.b), atol=1e-6)
+    # SVC keeps its inner products in single precision.
+    theirs = SVC(kernel="linear", tol=1e-8).fit(X, y)
+    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-5)

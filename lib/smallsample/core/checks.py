@@ -1,7 +1,7 @@
 """Input checks. Each error names the argument and what it allows."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int64]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 
 def floats(name: str, value: ArrayLike, *, ndim: int | None = None) -> Floats:
@@ -65,6 +66,32 @@ def proportions(name: str, value: ArrayLike | None, *, length: int) -> Floats:
         raise ValueError(f"{name} must be nonnegative, and its weights not all zero.")
     array /= array.max()  # Keeps the sum from overflowing.
     return array / array.sum()
+
+
+def class_weights(value: ClassWeight, classes: ArrayLike, totals: Floats) -> Floats:
+    """Return what a mistake costs in each class, by scikit-learn's conventions.
+
+    `totals`, of shape (..., 2), holds the two classes' sizes in one sample or many, and
+    the result has its shape. "balanced" gives each class half of the whole weight.
+    """
+    if value is None:
+        return np.ones(totals.shape)
+    if isinstance(value, str) and value == "balanced":
+        half = totals.mean(axis=-1, keepdims=True)
+        return np.asarray(half / np.where(totals > 0, totals, half))
+    if not isinstance(value, Mapping):
+        raise ValueError(
+            "class_weight must be None, 'balanced' or a dict from labels to weights; "
+            f"got {value!r}."
+        )
+    labels = np.asarray(classes).tolist()
+    strangers = [key for key in value if key not in labels]
+    if len(labels) == 2 and strangers and any(c not in value for c in labels):
+        raise ValueError(
+            f"class_weight must have y's labels, {labels}, as keys; got {strangers}."
+        )
+    costs = [positive(f"class_weight[{c!r}]", value.get(c, 1)) for c in labels]
+    return np.full(totals.shape, costs)
 
 
 def positive(name: str, value: Any) -> float:

@@ -10,7 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from smallsample.core.checks import Floats, Labels
+from smallsample.core import checks
+from smallsample.core.checks import ClassWeight, Floats, Labels
 
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
@@ -74,6 +75,15 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("y must hold two classes; it holds only one class.")
         self.classes_ = classes
         return points, labels.astype(np.int64)
+
+    def _row_costs(self, class_weight: ClassWeight, signs: Floats) -> Floats:
+        """Return the cost of a mistake on each row, for signs of shape (samples, n)."""
+        if class_weight is None:
+            return np.ones(signs.shape)
+        totals = np.column_stack([(signs < 0).sum(axis=1), (signs > 0).sum(axis=1)])
+        classes = getattr(self, "classes_", [0, 1])
+        costs = checks.class_weights(class_weight, classes, totals)
+        return np.where(signs > 0, costs[:, 1:], costs[:, :1])
 
     def _query_points(self, X: ArrayLike) -> Floats:
         """Check that the classifier is fitted and that `X` suits it."""

@@ -4,13 +4,14 @@
 *Mixtures and missing values* compares the two classifiers.
 """
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
 
-from smallsample.core.checks import Floats
+from smallsample.core import checks
+from smallsample.core.checks import ClassWeight, Floats, Seed
 from smallsample.core.mixture import LabeledMixture
 from smallsample.restricted.mixture_model import MixtureModel
 from smallsample.solver.search import best_hyperplane
@@ -107,6 +108,10 @@ class MixtureHyperplane(MixtureModel):
         Settings of EM; see `MixtureBayes`.
     random_state : int, Generator or None
         Seeds the starts of EM and of the search for the hyperplane.
+    class_weight : dict or "balanced", optional
+        What a mistake costs in each class: ``{label: weight}``, or "balanced" to
+        minimize the average of the two error rates. It multiplies the class priors in
+        the search and in filling gaps. EM and `mixture_` do not feel it.
 
     Attributes
     ----------
@@ -114,9 +119,9 @@ class MixtureHyperplane(MixtureModel):
         The normal, of length 1, or 0 for a constant classifier.
     intercept_ : array of shape (1,)
     estimated_error_ : float
-        The hyperplane's error under `mixture_`. **It is no test error.** The mixture
-        was fitted to the sample and the plane to the mixture, so it is often far too
-        low. Use cross-validation to judge the classifier.
+        The hyperplane's error under `mixture_`, weighted by `class_weight`. **It is no
+        test error.** The mixture was fitted to the sample and the plane to the mixture,
+        so it is often far too low. Use cross-validation to judge the classifier.
     classes_, class_prior_, mixture_, log_likelihoods_, n_iter_
         As in `MixtureBayes`.
 
@@ -131,12 +136,45 @@ class MixtureHyperplane(MixtureModel):
     ['a', 'b']
     """
 
+    # For a pickle that lacks them.
+    class_weight: ClassWeight = None
+    _costs: Floats = np.ones(2)
+
+    def __init__(
+        self,
+        *,
+        n_components: int = 2,
+        covariance_type: Literal["spherical", "diag", "full"] = "spherical",
+        variance_floor: float = 1e-3,
+        prior_rows: float | None = None,
+        n_init: int = 5,
+        max_iter: int = 1000,
+        tol: float = 1e-5,
+        random_state: Seed = None,
+        class_weight: ClassWeight = None,
+    ) -> None:
+        super().__init__(
+            n_components=n_components,
+            covariance_type=covariance_type,
+            variance_floor=variance_floor,
+            prior_rows=prior_rows,
+            n_init=n_init,
+            max_iter=max_iter,
+            tol=tol,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to a sample of two classes, in which NaN marks a missing value."""
         rng = self._fit_densities(X, y)
+        costs = checks.class_weights(
+            self.class_weight, self.classes_, self.class_prior_
+        )
+        self._costs = costs / costs.max()
         # An ignored feature must get no weight, so the solver never sees one.
         used = self._used if self._used.any() else ~self._used
-        estimate = _marginal(self.mixture_, np.flatnonzero(used))
+        estimate = _marginal(self.mixture_, np.flatnonzero(used), self._costs)
         n_starts = max(_STARTS, 2 * len(estimate.weights))
         plane = best_hyperplane(estimate, n_starts=n_starts, random_state=rng)
         self.coef_, self.intercept_ = np.zeros((1, len(used))), np.array([plane.b])
@@ -149,25 +187,30 @@ class MixtureHyperplane(MixtureModel):
 
         For a row with gaps it is the expected distance under the mixture, given the
         observed values. An empty row gets the difference of the class priors, and so
-        the larger class.
+        the larger class, after any `class_weight`.
         """
+        priors = self.class_prior_ * self._costs / (self.class_prior_ @ self._costs)
         points = self._query_points(X)[:, self._used]
         gaps = np.isnan(points)
         if (partial := gaps.any(axis=1)).any():
             parts = [density.complete(points[partial]) for density in self._densities]
             logs, expected = map(np.array, zip(*parts, strict=True))
-            posterior = softmax(logs + np.log(self.class_prior_)[:, None], axis=0)
+            posterior = softmax(logs + np.log(priors)[:, None], axis=0)
             points[partial] = np.einsum("ci,cif->if", posterior, expected)
         scores = points @ self.coef_[0, self._used] + self.intercept_[0]
-        return np.where(gaps.all(axis=1), np.diff(self.class_prior_), scores)
+        lead = np.diff(priors)  # A tie is not left to rounding.
+        return np.where(gaps.all(axis=1), lead * (np.abs(lead) > 1e-12), scores)
 
 
-def _marginal(mixture: LabeledMixture, features: np.ndarray) -> LabeledMixture:
+def _marginal(
+    mixture: LabeledMixture, features: np.ndarray, costs: Floats
+) -> LabeledMixture:
+    """Return the mixture of some features, with each class's weight times its cost."""
     matrices = mixture.covariances
     return LabeledMixture(
         mixture.centers[:, features],
         mixture.labels,
         sigma=mixture.sigma,
         covariances=None if matrices is None else matrices[:, features][..., features],
-        weights=mixture.weights,
+        weights=mixture.weights * costs[mixture.labels],
     )

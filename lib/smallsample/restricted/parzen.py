@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from smallsample.core import checks
-from smallsample.core.checks import Floats, Seed
+from smallsample.core.checks import ClassWeight, Floats, Seed
 from smallsample.core.estimator import BinaryClassifier
 from smallsample.core.mixture import LabeledMixture
 from smallsample.solver.cloud import bulk, merge, span
@@ -52,6 +52,10 @@ class ParzenHyperplane(BinaryClassifier):
         The number of local searches; see `best_hyperplane`.
     random_state : int, Generator or None
         Seeds the starts.
+    class_weight : dict or "balanced", optional
+        What a mistake costs in each class: ``{label: weight}``, which multiplies
+        `sample_weight`. "balanced" gives both classes the same total weight, so that
+        the fit minimizes the average of their two error rates.
 
     Attributes
     ----------
@@ -62,7 +66,8 @@ class ParzenHyperplane(BinaryClassifier):
     sigma_ : float
         The width that was used.
     estimated_error_ : float
-        The minimized Parzen error. The fit chose it to be low: it is no test error.
+        The minimized Parzen error, with the weights. The fit chose it to be low: it is
+        no test error.
 
     Examples
     --------
@@ -75,16 +80,20 @@ class ParzenHyperplane(BinaryClassifier):
     ['yes']
     """
 
+    class_weight: ClassWeight = None  # For a pickle that lacks it.
+
     def __init__(
         self,
         *,
         sigma: float | Literal["auto"] = "auto",
         n_starts: int | None = None,
         random_state: Seed = None,
+        class_weight: ClassWeight = None,
     ) -> None:
         self.sigma = sigma
         self.n_starts = n_starts
         self.random_state = random_state
+        self.class_weight = class_weight
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -94,6 +103,9 @@ class ParzenHyperplane(BinaryClassifier):
         weights = checks.proportions("sample_weight", sample_weight, length=len(labels))
         if len(np.unique(labels[weights > 0])) < 2:
             raise ValueError("sample_weight must leave weight on more than one class.")
+        totals = np.bincount(labels, weights).astype(np.float64)
+        costs = checks.class_weights(self.class_weight, self.classes_, totals)
+        weights *= costs[labels] / costs.max()
         sigma = smoothing_width(self.sigma, points, weights)
         estimate = LabeledMixture(points, labels, sigma=sigma, weights=weights)
         plane = best_hyperplane(

@@ -5,6 +5,7 @@ samples, and at that size a call costs more than its arithmetic. So a rule takes
 samples in one call, along the first axis of its arrays.
 """
 
+from collections.abc import Mapping
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -73,6 +74,10 @@ class Rule(BinaryClassifier):
         """Return a row (w, b) for each classifier, if they are hyperplanes."""
         return None
 
+    def _names_labels(self) -> bool:
+        """Return whether a parameter refers to the labels, which a batch lacks."""
+        return isinstance(getattr(self, "class_weight", None), Mapping)
+
     def _seed(self) -> checks.Seed:
         return getattr(self, "random_state", 0)
 
@@ -96,7 +101,7 @@ class Rule(BinaryClassifier):
 def runs_in_batches(rule: Any) -> bool:
     """Return whether a batch would give the same classifiers as `fit` and `predict`."""
     kind = type(rule)
-    if not issubclass(kind, Rule):
+    if not issubclass(kind, Rule) or rule._names_labels():
         return False
     if hasattr(kind, "coef_") and kind._planes is Rule._planes:
         return False  # Only a fit would reveal its plane, and so its exact error.

@@ -2,14 +2,15 @@
 
 *Classification rules* states the program. With z = (w, b) and a_i = s_i (x_i, 1):
 
-    minimize    |w|² / 2 + C Σ ξ_i
+    minimize    |w|² / 2 + Σ C_i ξ_i
     subject to  a_i·z + ξ_i - t_i = 1,    ξ_i ≥ 0,    t_i ≥ 0.
 
-In the code ξ_i is `loss`, by how much point i falls short of the margin, and t_i is
-`spare`, by how much it clears it. Give t_i the multiplier α_i ≥ 0, and ξ_i the
-multiplier β_i ≥ 0. The program is convex, so a feasible z is optimal just when
+C_i is C times the weight of point i's class. In the code ξ_i is `loss`, by how much the
+point falls short of the margin, and t_i is `spare`, by how much it clears it. Give t_i
+the multiplier α_i ≥ 0, and ξ_i the multiplier β_i ≥ 0. The program is convex, so a
+feasible z is optimal just when
 
-    Σ α_i a_i = (w, 0),    α_i + β_i = C,    α_i t_i = 0,    β_i ξ_i = 0.
+    Σ α_i a_i = (w, 0),    α_i + β_i = C_i,    α_i t_i = 0,    β_i ξ_i = 0.
 
 Only the last two conditions are hard, since each asks which of two numbers is 0. An
 interior-point method puts off that choice. It keeps all four numbers positive, asks
@@ -18,16 +19,18 @@ sum of the products, the gap, bounds how far the objective is from its minimum o
 other conditions hold.
 
 Each step solves one linear system with d + 1 unknowns, and the number of steps hardly
-depends on n or C. That suits many small fits with few features.
+depends on n or C. That suits many small fits with few features. With more features
+than points, `_solve_in_span` first restates the program in n dimensions.
 """
 
 import warnings
 
 import numpy as np
+from scipy.linalg import lapack
 from sklearn.exceptions import ConvergenceWarning
 
 from smallsample.core import checks
-from smallsample.core.checks import Floats
+from smallsample.core.checks import ClassWeight, Floats
 from smallsample.core.jit import REORDER, kernel
 from smallsample.core.linear import cholesky, gram, substitute
 from smallsample.rules.base import Design, Rule
@@ -40,15 +43,19 @@ class LinearSVM(Rule):
     """The hyperplane that minimizes ``|w|²/2 + C Σ max(0, 1 - s(w·x + b))``.
 
     This is the problem that ``SVC(kernel="linear")`` solves, but the time taken hardly
-    depends on `C`. It grows as n·d², which suits few features. A one-class sample
-    predicts its class, and a point on the hyperplane takes the first sample point's
-    label, so swapping the labels swaps every prediction.
+    depends on `C`. It grows as n·d·min(n, d), which suits few features or few rows. A
+    one-class sample predicts its class, and a point on the hyperplane takes the first
+    sample point's label, so swapping the labels swaps every prediction.
 
     Parameters
     ----------
     C : float, default 100
         The price of a margin violation. Features are not rescaled; on the unit square
         the default is near the maximal-margin end.
+    class_weight : dict or "balanced", optional
+        Multiplies `C` for each class, as in ``SVC``: ``{label: weight}``, or "balanced"
+        for ``n / (2 * the class's size)``. It changes nothing where no point violates
+        the margin, as is usual with more features than rows unless `C` is small.
 
     Attributes
     ----------
@@ -64,8 +71,11 @@ class LinearSVM(Rule):
     0.12
     """
 
-    def __init__(self, C: float = 100.0) -> None:
+    class_weight: ClassWeight = None  # For a pickle that lacks it.
+
+    def __init__(self, C: float = 100.0, *, class_weight: ClassWeight = None) -> None:
         self.C = C
+        self.class_weight = class_weight
 
     @property
     def coef_(self) -> Floats:
@@ -79,7 +89,9 @@ class LinearSVM(Rule):
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         planes = np.zeros((len(X), X.shape[2] + 1))
-        if not _solve_all(X, signs, checks.positive("C", self.C), planes):
+        C = checks.positive("C", self.C) * self._row_costs(self.class_weight, signs)
+        solve = _solve_in_span if X.shape[2] > X.shape[1] else _solve_all
+        if not solve(X, signs, C, planes):
             message = "LinearSVM did not converge; scale the features or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return planes[:, :-1], planes[:, -1]
@@ -92,12 +104,40 @@ class LinearSVM(Rule):
         return np.column_stack(design)
 
 
+def _solve_in_span(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
+    """Do the work of `_solve_all` for d > n, with no array larger than `X`.
+
+    A part of w at right angles to every x_i - x_0 moves all scores alike, as b does,
+    but adds to |w|². So the best w has none. Factor the (d, n) matrix of those
+    differences as Q R, where Q has n orthonormal columns. With w = Q v, we have
+    |w| = |v| and w·(x_i - x_0) = v·R_i, so v is the SVM of R's columns.
+
+    Q is kept as n reflections, and never formed. The Gram matrix would give R too, but
+    it squares the features' scales, and so loses the small ones.
+    """
+    samples, n, d = X.shape
+    # The point nearest to the mean is x_0, since a stray one would swamp the others.
+    offsets = X - X.mean(axis=1, keepdims=True)
+    nearest = np.einsum("sid,sid->si", offsets, offsets).argmin(axis=1)
+    origins = X[np.arange(samples), nearest]
+    np.subtract(X, origins[:, None], out=offsets)
+    factors = [lapack.dgeqrt(min(n, 16), rows.T, overwrite_a=1)[:2] for rows in offsets]
+    coordinates = np.tril([packed[:n].T for packed, _ in factors])
+    small = np.zeros((samples, n + 1))
+    converged = _solve_all(np.ascontiguousarray(coordinates), signs, C, small)
+    planes[:, :n] = small[:, :n]
+    for plane, reflections in zip(planes, factors, strict=True):
+        plane[:d] = lapack.dgemqrt(*reflections, plane[:d, None])[0][:, 0]
+    planes[:, d] = small[:, n] - np.einsum("sd,sd->s", planes[:, :d], origins)
+    return bool(converged)
+
+
 @kernel
-def _solve_all(X: Floats, signs: Floats, C: float, planes: Floats) -> bool:
+def _solve_all(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
     """Fill `planes`, which starts at 0, and return whether every fit converged.
 
-    `X` has shape (samples, n, d), and `planes` (samples, d + 1). Returning the planes
-    too, in a tuple, would make numba turn Ctrl-C into a SystemError.
+    `X` has shape (samples, n, d), `C` (samples, n), and `planes` (samples, d + 1).
+    Returning the planes too, in a tuple, would turn Ctrl-C into a SystemError.
     """
     samples, n, d = X.shape
     A = np.empty((d + 1, n))  # Column i is s_i (x_i, 1), with x centered.
@@ -113,14 +153,14 @@ def _solve_all(X: Floats, signs: Floats, C: float, planes: Floats) -> bool:
                 A[k, i] = signs[s, i] * (X[s, i, k] - center[k])
         for i in range(n):
             A[d, i] = signs[s, i]
-        converged &= _solve(A, C, planes[s])
+        converged &= _solve(A, C[s], planes[s])
         for k in range(d):
             planes[s, d] -= planes[s, k] * center[k]
     return converged
 
 
 @kernel(fastmath=REORDER)
-def _solve(A: Floats, C: float, z: Floats) -> bool:
+def _solve(A: Floats, C: Floats, z: Floats) -> bool:
     """Move z = (w, b) from 0 to the optimum by Mehrotra's predictor-corrector steps.
 
     `A`, of shape (d + 1, n), has the columns a_i. A name with ``d_`` is a Newton step.
@@ -137,7 +177,9 @@ def _solve(A: Floats, C: float, z: Floats) -> bool:
     p, n = A.shape
     # This start meets the constraints, and α + β = C. Every step keeps them.
     spare, loss = np.full(n, 1.0), np.full(n, 2.0)
-    alpha, beta = np.full(n, C / 2), np.full(n, C / 2)
+    alpha, beta = np.empty(n), np.empty(n)
+    for i in range(n):
+        alpha[i] = beta[i] = C[i] / 2
     d_alpha, d_spare, d_loss = np.empty(n), np.empty(n), np.empty(n)
     weight, pull, dz = np.empty(n), np.empty(n), np.empty(p)
     imbalance = 1.0  # What is left of the start's violation of Σ α_i a_i = (w, 0).
@@ -145,7 +187,7 @@ def _solve(A: Floats, C: float, z: Floats) -> bool:
         gap = objective = 0.0
         for i in range(n):
             gap += alpha[i] * spare[i] + beta[i] * loss[i]
-            objective += C * loss[i]
+            objective += C[i] * loss[i]
             weight[i] = 1 / (loss[i] / beta[i] + spare[i] / alpha[i])
             d_alpha[i] = d_spare[i] = d_loss[i] = 0.0
         for k in range(p - 1):

@@ -16,7 +16,8 @@ class Tuned(Rule):
 
     It does what ``GridSearchCV`` does, but on a whole batch of samples at once. Point i
     goes in fold ``i % folds``. The value with the fewest held-out mistakes wins, or the
-    first of several, so list the simplest classifier first.
+    first of several, so list the simplest classifier first. If the rule has a
+    `class_weight`, each mistake counts by it, so that the choice has the fit's aim.
 
     Parameters
     ----------
@@ -57,6 +58,9 @@ class Tuned(Rule):
     def _seed(self) -> checks.Seed:
         return self.rule._seed() if isinstance(self.rule, Rule) else 0
 
+    def _names_labels(self) -> bool:
+        return any(rule._names_labels() for rule in [*self._candidates(), self.rule])
+
     def _candidates(self) -> list[Rule]:
         if not isinstance(self.rule, Rule):
             raise TypeError(
@@ -65,21 +69,26 @@ class Tuned(Rule):
         name = checks.choice("parameter", self.parameter, self.rule.get_params())
         if np.ndim(self.values) != 1 or len(self.values) == 0:
             raise ValueError("values must be a sequence of one or more candidates.")
-        return [clone(self.rule).set_params(**{name: value}) for value in self.values]
+        rules = [clone(self.rule).set_params(**{name: value}) for value in self.values]
+        for rule in rules if hasattr(self, "classes_") else ():
+            rule.classes_ = self.classes_  # A class_weight may name them.
+        return rules
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         candidates = self._candidates()
         samples, n = signs.shape
         fold_of = np.arange(n) % checks.count("folds", self.folds, least=2)
         mistakes = np.zeros((len(candidates), samples))
+        costs = self._row_costs(getattr(self.rule, "class_weight", None), signs)
         for fold in np.unique(fold_of) if n > 1 else ():
             held = fold_of == fold
             training = X.compress(~held, axis=1), signs.compress(~held, axis=1)
             queries = np.ascontiguousarray(X[:, held].transpose(0, 2, 1))
             for count, rule in zip(mistakes, candidates, strict=True):
                 scores = rule._scores(rule._design(*training, rng), queries)
-                count += (scores * signs[:, held] <= 0).sum(axis=1)
-        choices = mistakes.argmin(axis=0)
+                count += ((scores * signs[:, held] <= 0) * costs[:, held]).sum(axis=1)
+        # Rounding must not decide between equal sums of weights.
+        choices = (mistakes / costs.max(axis=1)).round(9).argmin(axis=0)
         winners = [(candidates[c], choices == c) for c in np.unique(choices)]
         return choices, [
             (rule, chosen, rule._design(X[chosen], signs[chosen], rng))
