@@ -6,6 +6,7 @@ m components in d dimensions. The grid model, the Parzen estimate and the mixtur
 EM fits are all of this one type.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ from smallsample.core.error import plane_errors, spreads_along
 from smallsample.core.hyperplane import as_hyperplane
 
 _TEST_POINTS = 2**18
+_MOST_TEST_ENTRIES = 2**29  # Past 2,048 features, there are fewer test points.
 _MOST_DRAWS = 10_000
-_BLOCK_ENTRIES = 2**21  # Caps the size of a points-by-components array.
+_BLOCK_ENTRIES = 2**21  # Caps the size of a points-by-components or -features array.
 
 
 class LabeledMixture:
@@ -39,6 +41,9 @@ class LabeledMixture:
         Positive definite covariances, in place of `sigma`.
     weights : array of shape (m,), optional
         Nonnegative weights, which are scaled to sum to 1. Equal by default.
+    variances : array of shape (m, d) or (d,), optional
+        The diagonals of diagonal covariances, in place of `sigma`. No method then needs
+        a (d, d) array, so there may be many thousands of features.
 
     Examples
     --------
@@ -53,6 +58,8 @@ class LabeledMixture:
     (5, 2)
     """
 
+    variances: Floats | None = None  # For a pickle that lacks it.
+
     def __init__(
         self,
         centers: ArrayLike,
@@ -61,17 +68,26 @@ class LabeledMixture:
         sigma: ArrayLike | None = None,
         covariances: ArrayLike | None = None,
         weights: ArrayLike | None = None,
+        variances: ArrayLike | None = None,
     ) -> None:
         self.centers = checks.points("centers", centers)
         m, d = self.centers.shape
         self.labels = checks.binary("labels", labels, length=m)
         self.weights = checks.proportions("weights", weights, length=m)
-        if (sigma is None) == (covariances is None):
-            raise ValueError("Give exactly one of sigma and covariances.")
+        if sum(shape is not None for shape in (sigma, covariances, variances)) != 1:
+            raise ValueError("Give exactly one of sigma, covariances and variances.")
         self.sigma = None if sigma is None else _checked_sigma(sigma, m)
-        self.covariances = (
-            None if covariances is None else _checked_covariances(covariances, m, d)
-        )
+        if variances is not None:
+            self.variances = _checked_variances(variances, m, d)
+        if covariances is not None:
+            self.covariances = _checked_covariances(covariances, m, d)
+
+    @cached_property
+    def covariances(self) -> Floats | None:
+        """The (m, d, d) matrices; None with `sigma`, built on use from `variances`."""
+        if self.variances is None:
+            return None
+        return self.variances[:, None] * np.eye(self.centers.shape[1])
 
     def __repr__(self) -> str:
         m, d = self.centers.shape
@@ -144,7 +160,8 @@ class LabeledMixture:
         with `coef_` and `intercept_`). Anything else is scored through `predict` on
         about 2**18 fixed quasi-random (Sobol) points, shared among the components by
         weight. Independent points would have a standard error of at most 0.001; these
-        are typically within 0.0002 in two or three dimensions.
+        are typically within 0.0002 in two or three dimensions. Past 2,048 features
+        there are fewer: 2**15 at 12,625, for a standard error of at most 0.003.
         """
         if not callable(getattr(classifier, "predict", None)):
             raise TypeError("classifier must be a Hyperplane or have a predict method.")
@@ -166,6 +183,8 @@ class LabeledMixture:
         It is found by quadrature, to within 1e-4 in one or two dimensions and 5e-4 in
         three. Components so narrow that the grid would pass 10**8 nodes are refused.
         """
+        if (d := self.centers.shape[1]) > 3:  # Before any matrix is built.
+            raise ValueError(f"bayes_error allows up to 3 dimensions; centers has {d}.")
         shapes = self.sigma if self.covariances is None else self.covariances
         assert shapes is not None
         return quadrature.bayes_error(
@@ -175,20 +194,28 @@ class LabeledMixture:
     def _error_by_prediction(self, classifier: Any) -> float:
         """Count mistakes on test points, each weighing its share of its component."""
         used = np.flatnonzero(self.weights)
-        shares = np.ceil(self.weights[used] * _TEST_POINTS).astype(np.intp)
+        d = self.centers.shape[1]
+        count = min(_TEST_POINTS, _power_of_two(_MOST_TEST_ENTRIES // d))
+        shares = np.ceil(self.weights[used] * count).astype(np.intp)
         components = np.repeat(used, shares)
-        sobol = qmc.Sobol(self.centers.shape[1], seed=0)
-        uniform = sobol.random_base2(int(np.ceil(np.log2(len(components)))))
-        noise = ndtri(uniform[: len(components)] + 2.0**-31)  # Never exactly 0.
-        predicted = classifier.predict(self._place(noise, components))
-        labels = checks.binary("classifier's predictions", predicted, length=len(noise))
+        sobol, wrong = qmc.Sobol(d, seed=0), []
+        rows = min(count, _power_of_two(_BLOCK_ENTRIES // d))
+        for block in np.split(components, range(rows, len(components), rows)):
+            noise = ndtri(sobol.random(rows)[: len(block)] + 2.0**-31)  # Never 0.
+            found = classifier.predict(self._place(noise, block))
+            labels = checks.binary("classifier's predictions", found, length=len(block))
+            wrong.append(labels != self.labels[block])
         mass = np.repeat(self.weights[used] / shares, shares)
-        return float(mass @ (labels != self.labels[components]))
+        return float(mass @ np.concatenate(wrong))
 
     def _place(self, noise: Floats, components: Labels) -> Floats:
         """Turn rows of standard normal noise into draws from the given components."""
         if self.sigma is not None:
             return self.centers[components] + self.sigma[components, None] * noise
+        if self.variances is not None:
+            return (
+                self.centers[components] + np.sqrt(self.variances)[components] * noise
+            )
         assert self.covariances is not None
         points = self.centers[components]
         for j, root in enumerate(np.linalg.cholesky(self.covariances)):
@@ -199,6 +226,8 @@ class LabeledMixture:
         """Return the standard deviation of w·X for each normal and each component."""
         if self.sigma is not None:
             return np.outer(np.linalg.norm(normals, axis=1), self.sigma)
+        if self.variances is not None:
+            return np.asarray(np.sqrt(normals**2 @ self.variances.T))
         assert self.covariances is not None
         return spreads_along(normals, self.covariances)
 
@@ -208,6 +237,10 @@ class LabeledMixture:
         if self.sigma is not None:
             squares = cdist(points, self.centers, "sqeuclidean") / self.sigma**2
             log_volumes = d * np.log(self.sigma)
+        elif self.variances is not None:
+            parts = zip(self.centers, self.variances, strict=True)
+            squares = np.column_stack([(points - c) ** 2 @ (1 / v) for c, v in parts])
+            log_volumes = np.log(self.variances).sum(axis=1) / 2
         else:
             assert self.covariances is not None
             roots = np.linalg.cholesky(self.covariances)
@@ -225,6 +258,11 @@ class LabeledMixture:
         return np.asarray(log_peaks - squares / 2)
 
 
+def _power_of_two(most: int) -> int:
+    """Return the largest up to `most`: Sobol points are even only in such numbers."""
+    return 1 << max(most.bit_length() - 1, 0)
+
+
 def _checked_sigma(sigma: ArrayLike, m: int) -> Floats:
     values = checks.floats("sigma", sigma)
     if values.shape not in ((), (m,)):
@@ -232,6 +270,17 @@ def _checked_sigma(sigma: ArrayLike, m: int) -> Floats:
     if values.min() <= 0:
         raise ValueError(f"sigma must be above 0; got {values.min()}.")
     return np.full(m, values)
+
+
+def _checked_variances(variances: ArrayLike, m: int, d: int) -> Floats:
+    values = checks.floats("variances", variances)
+    if values.shape not in ((d,), (m, d)):
+        raise ValueError(
+            f"variances must have shape {(m, d)} or {(d,)}; got {values.shape}."
+        )
+    if values.min() <= 0:
+        raise ValueError(f"variances must be above 0; got {values.min()}.")
+    return np.full((m, d), values)
 
 
 def _checked_covariances(covariances: ArrayLike, m: int, d: int) -> Floats:

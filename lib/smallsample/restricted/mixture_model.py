@@ -83,10 +83,10 @@ class MixtureModel(BinaryClassifier):
     def _settings(self, d: int) -> em.Settings:
         kinds = ("spherical", "diag", "full")
         kind = checks.choice("covariance_type", self.covariance_type, kinds)
-        if kind != "spherical" and self.n_features_in_ > _MOST_FEATURES_WITH_MATRICES:
+        if kind == "full" and self.n_features_in_ > _MOST_FEATURES_WITH_MATRICES:
             raise ValueError(
                 f"covariance_type={kind!r} allows up to {_MOST_FEATURES_WITH_MATRICES} "
-                f"features; X has {self.n_features_in_}. Use 'spherical'."
+                f"features; X has {self.n_features_in_}. Use 'diag' or 'spherical'."
             )
         prior_rows = max(d, 1) if self.prior_rows is None else self.prior_rows
         return em.Settings(
@@ -107,6 +107,12 @@ class MixtureModel(BinaryClassifier):
         if self.covariance_type == "spherical":
             sigma = np.sqrt([c[0] if len(c) else 1.0 for c in covariances])[labels]
             return LabeledMixture(centers, labels, sigma=sigma, weights=masses)
+        if self.covariance_type == "diag":
+            variances = np.ones((2, len(constants)))
+            variances[:, self._used] = covariances
+            return LabeledMixture(
+                centers, labels, variances=variances[labels], weights=masses
+            )
         matrices = np.array([np.eye(len(constants))] * 2)
         for matrix, c in zip(matrices, covariances, strict=True):
             matrix[np.ix_(self._used, self._used)] = np.diag(c) if c.ndim == 1 else c

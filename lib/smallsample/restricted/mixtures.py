@@ -33,7 +33,8 @@ class MixtureBayes(MixtureModel):
         The number of Gaussians in each class; fewer if the class has fewer rows.
     covariance_type : {"spherical", "diag", "full"}
         The form of the one covariance that a class's components share. "spherical",
-        a single variance, is Tong and Koller's model.
+        a single variance, is Tong and Koller's model. "full" takes up to 2,000
+        features, and the others any number.
     variance_floor : float
         The least spherical variance, as a share of the features' average variance.
     prior_rows : float, optional
@@ -206,11 +207,13 @@ def _marginal(
     mixture: LabeledMixture, features: np.ndarray, costs: Floats
 ) -> LabeledMixture:
     """Return the mixture of some features, with each class's weight times its cost."""
-    matrices = mixture.covariances
+    variances = mixture.variances
+    matrices = mixture.covariances if variances is None else None
     return LabeledMixture(
         mixture.centers[:, features],
         mixture.labels,
         sigma=mixture.sigma,
         covariances=None if matrices is None else matrices[:, features][..., features],
         weights=mixture.weights * costs[mixture.labels],
+        variances=None if variances is None else variances[:, features],
     )

@@ -2,14 +2,14 @@
 
 Each predicts 1 at x if Σ_i s_i K(x, x_i) > 0, where s_i is point i's sign. They differ
 only in the weight K; see *Classification rules*. To design one is just to keep the
-sample. The loops are in `votes`.
+sample. The loops are in `votes`, and `scale` warns of a default that misfits the data.
 """
 
 import numpy as np
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats
-from smallsample.rules import votes
+from smallsample.rules import scale, votes
 from smallsample.rules.base import Design, Rule
 
 
@@ -46,7 +46,7 @@ class NearestNeighbors(Rule):
         return votes.break_ties(tally, X, signs, queries)
 
 
-class MovingWindow(Rule):
+class MovingWindow(scale.ScaledRule):
     """Predict the majority label among the sample points within `radius`.
 
     An empty window or a tied vote goes to the nearest point, or the first of several.
@@ -54,7 +54,8 @@ class MovingWindow(Rule):
     Parameters
     ----------
     radius : float, default 0.25
-        The window's radius, in the features' own units. Its rim is included.
+        The window's radius, in the features' own units. Its rim is included. Left at
+        its default, it warns if it would hold all the points, or hardly ever one.
 
     Examples
     --------
@@ -64,11 +65,15 @@ class MovingWindow(Rule):
     array([0, 1])
     """
 
+    _setting, _default = "radius", 0.25
+
     def __init__(self, radius: float = 0.25) -> None:
         self.radius = radius
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
-        return X, signs, checks.positive("radius", self.radius)
+        radius = checks.positive("radius", self.radius)
+        self._check_scale(X, signs)
+        return X, signs, radius
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
         X, signs, radius = design
@@ -76,7 +81,7 @@ class MovingWindow(Rule):
         return votes.break_ties(tally, X, signs, queries)
 
 
-class GaussianKernel(Rule):
+class GaussianKernel(scale.ScaledRule):
     """Let every sample point vote, with the weight ``exp(-distance² / h²)``.
 
     Weights are taken relative to the nearest point's, so a distant query does not
@@ -85,7 +90,8 @@ class GaussianKernel(Rule):
     Parameters
     ----------
     h : float, default 0.25
-        The bandwidth. The kernel's standard deviation is ``h / √2``.
+        The bandwidth. The kernel's standard deviation is ``h / √2``. Left at its
+        default, it warns if all the points would count alike, or only the nearest.
 
     Examples
     --------
@@ -95,11 +101,15 @@ class GaussianKernel(Rule):
     array([0, 1])
     """
 
+    _setting, _default = "h", 0.25
+
     def __init__(self, h: float = 0.25) -> None:
         self.h = h
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
-        return X, signs, checks.positive("h", self.h)
+        h = checks.positive("h", self.h)
+        self._check_scale(X, signs)
+        return X, signs, h
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
         X, signs, h = design
@@ -107,13 +117,15 @@ class GaussianKernel(Rule):
         return votes.break_ties(tally, X, signs, queries)
 
 
-class CubicHistogram(Rule):
+class CubicHistogram(scale.ScaledRule):
     """Predict the majority label among the sample points in the query's cube.
 
     Parameters
     ----------
     bins : int, default 4
         The cubes have side ``1 / bins``, so features should lie near the unit cube.
+        Left at its default, it warns if the data lie far outside, or within one cube,
+        or have nearly a cube to each point.
     offset : float, default 0
         Shifts the cubes along every axis by this share of a side, from 0 up to 1.
     empty : {"majority", "nearest", "zero"}, default "majority"
@@ -131,6 +143,8 @@ class CubicHistogram(Rule):
     >>> ss.rules.CubicHistogram(2).fit(X, y).predict([[0.2, 0.2], [0.2, 0.8]])
     array([0, 1])
     """
+
+    _setting, _default = "bins", 4
 
     def __init__(
         self,
@@ -153,13 +167,30 @@ class CubicHistogram(Rule):
         if not isinstance(self.clip, bool | np.bool_):
             raise ValueError(f"clip must be True or False; got {self.clip!r}.")
         empty = checks.choice("empty", self.empty, ("majority", "nearest", "zero"))
+        self._check_scale(X, signs)
         lean = {"majority": signs.sum(axis=1), "nearest": 0, "zero": -1}[empty]
         return X, signs, bins, offset, self.clip, np.sign(lean).reshape(-1, 1) / 2
 
+    def _misfit(self, X: Floats) -> str | None:
+        if self.clip and scale.is_outside(X):
+            return "divides the unit cube, but most of the values lie far outside it"
+        if scale.is_bunched(X, 1 / self.bins):
+            return "makes a cube wider than the whole sample"
+        if scale.is_spread_out(X):
+            cubes = _cubes(X, self.bins, self.offset, self.clip)
+            if len({cube.tobytes() for cube in cubes + 0.0}) > 0.9 * len(X):
+                return "gives nearly every point its own cube, so a query's is empty"
+        return None
+
     def _scores(self, design: Design, queries: Floats) -> Floats:
         X, signs, bins, offset, clip, lean = design
-        ends = (-np.ceil(offset), bins - 1) if clip else (-np.inf, np.inf)
-        own, asked = (np.floor(x * bins - offset).clip(*ends) for x in (X, queries))
+        own, asked = (_cubes(x, bins, offset, clip) for x in (X, queries))
         # Two points share a cube just when their cubes' indices are at distance 0.
         tally = votes.in_window(own, signs, 0.0, asked)
         return votes.break_ties(np.where(tally == 0, lean, tally), X, signs, queries)
+
+
+def _cubes(values: Floats, bins: int, offset: float, clip: bool) -> Floats:
+    """Return the index of each value's cube along its axis."""
+    ends = (-np.ceil(offset), bins - 1) if clip else (-np.inf, np.inf)
+    return np.asarray(np.floor(values * bins - offset).clip(*ends))

@@ -26,13 +26,13 @@ than points, `_solve_in_span` first restates the program in n dimensions.
 import warnings
 
 import numpy as np
-from scipy.linalg import lapack
 from sklearn.exceptions import ConvergenceWarning
 
 from smallsample.core import checks
 from smallsample.core.checks import ClassWeight, Floats
 from smallsample.core.jit import REORDER, kernel
 from smallsample.core.linear import cholesky, gram, substitute
+from smallsample.core.span import RowSpan
 from smallsample.rules.base import Design, Rule
 
 _TOLERANCE = 1e-8
@@ -108,27 +108,20 @@ def _solve_in_span(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
     """Do the work of `_solve_all` for d > n, with no array larger than `X`.
 
     A part of w at right angles to every x_i - x_0 moves all scores alike, as b does,
-    but adds to |w|². So the best w has none. Factor the (d, n) matrix of those
-    differences as Q R, where Q has n orthonormal columns. With w = Q v, we have
-    |w| = |v| and w·(x_i - x_0) = v·R_i, so v is the SVM of R's columns.
-
-    Q is kept as n reflections, and never formed. The Gram matrix would give R too, but
-    it squares the features' scales, and so loses the small ones.
+    but adds to |w|². So the best w has none: it is the SVM of those differences'
+    coordinates in their own span, which has n dimensions at most.
     """
     samples, n, d = X.shape
     # The point nearest to the mean is x_0, since a stray one would swamp the others.
     offsets = X - X.mean(axis=1, keepdims=True)
     nearest = np.einsum("sid,sid->si", offsets, offsets).argmin(axis=1)
     origins = X[np.arange(samples), nearest]
-    np.subtract(X, origins[:, None], out=offsets)
-    factors = [lapack.dgeqrt(min(n, 16), rows.T, overwrite_a=1)[:2] for rows in offsets]
-    coordinates = np.tril([packed[:n].T for packed, _ in factors])
+    spans = [RowSpan(rows) for rows in np.subtract(X, origins[:, None], out=offsets)]
     small = np.zeros((samples, n + 1))
-    converged = _solve_all(np.ascontiguousarray(coordinates), signs, C, small)
-    planes[:, :n] = small[:, :n]
-    for plane, reflections in zip(planes, factors, strict=True):
-        plane[:d] = lapack.dgemqrt(*reflections, plane[:d, None])[0][:, 0]
-    planes[:, d] = small[:, n] - np.einsum("sd,sd->s", planes[:, :d], origins)
+    converged = _solve_all(np.array([s.coordinates for s in spans]), signs, C, small)
+    for plane, span, found, origin in zip(planes, spans, small, origins, strict=True):
+        plane[:d] = span.lift(found[None, :n])[0]
+        plane[d] = found[n] - plane[:d] @ origin
     return bool(converged)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from smallsample.core.checks import Floats
+from smallsample.core.span import RowSpan
 
 
 def bulk(points: Floats, weights: Floats) -> tuple[Floats, float]:
@@ -31,8 +32,13 @@ def bulk(points: Floats, weights: Floats) -> tuple[Floats, float]:
 
 def span(points: Floats) -> tuple[Floats, int]:
     """Return orthonormal rows, and how many of them span the points' differences."""
-    triangle = np.linalg.qr(points - points[0], mode="r")
-    _, lengths, axes = np.linalg.svd(triangle, full_matrices=False)
+    differences = points - points[0]
+    if points.shape[1] > len(points):
+        rows = RowSpan(differences)
+        _, lengths, axes = np.linalg.svd(rows.coordinates)
+        axes = rows.lift(axes)
+    else:
+        _, lengths, axes = np.linalg.svd(np.linalg.qr(differences, mode="r"))
     rounding = 1e-14 * np.abs(points).max() * np.sqrt(points.size)
     return axes, int((lengths > rounding).sum())
 

@@ -36,6 +36,12 @@ class Frame(NamedTuple):
         length = np.hypot.reduce(w)
         return Hyperplane(w / length, (plane[-1] - w @ self.origin) / length)
 
+    def plane(self, hyperplane: Hyperplane) -> Floats:
+        """Return the user's plane in the solver's coordinates, if `basis` is square."""
+        w = np.linalg.solve(self.basis, hyperplane.w)
+        plane = np.append(w, hyperplane.b + hyperplane.w @ self.origin)
+        return np.asarray(plane / np.hypot.reduce(w))
+
 
 def standard_form(mixture: LabeledMixture) -> tuple[Problem, Frame] | None:
     """Return the mixture as a `Problem`, or None if no plane can beat a constant.

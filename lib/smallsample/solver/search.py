@@ -28,12 +28,15 @@ from smallsample.core.jit import interruptible
 from smallsample.core.mixture import LabeledMixture
 from smallsample.solver import newton, starts
 from smallsample.solver.problem import Problem, standard_form, thinned
+from smallsample.solver.subspace import Diagonal
 
 _TIE = 1e-12  # Log errors this close are equal to rounding.
 _NORMALS_PER_START = 8
 _SHARP = 0.02  # Below this width, relative to the data's, the error is nearly a count.
 _SCAN_ENTRIES = 2**20
 _CROWD = 20_000  # With more components, search on a sample and polish on them all.
+_WIDE = 64  # With more features, diagonal covariances are searched in subspaces.
+_MOST_SUBSPACES = 100
 
 
 def best_hyperplane(
@@ -44,7 +47,8 @@ def best_hyperplane(
     The error is not convex, so this is the best of several local searches. In one or
     two dimensions it is almost always the global minimum; in more there is no such
     promise, unless the centers are separable and the components narrow. It is never
-    worse than a constant classifier.
+    worse than a constant classifier. A few components with `sigma` or `variances` may
+    have many thousands of features: the search then needs no (d, d) array.
 
     Parameters
     ----------
@@ -81,6 +85,19 @@ def best_hyperplane(
     if n_starts is not None:
         n_starts = checks.count("n_starts", n_starts)
     rng = checks.generator(random_state)
+    m, d = mixture.centers.shape
+    wide = mixture.variances is not None and d > max(_WIDE, 5 * m)
+    plane, converged = (_in_subspaces if wide else _in_full)(mixture, n_starts, rng)
+    if not converged:
+        message = "The search for the best hyperplane did not converge."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return plane
+
+
+def _in_full(
+    mixture: LabeledMixture, n_starts: int | None, rng: np.random.Generator
+) -> tuple[Hyperplane, bool]:
+    """Return the best plane that the search finds, and whether it converged."""
     if (form := standard_form(mixture)) is not None:
         problem, frame = form
         default = min(32, max(4, 800_000 // problem.centers.size))
@@ -89,12 +106,35 @@ def best_hyperplane(
         ones = problem.weights[problem.signs > 0].sum()
         zeros = problem.weights[problem.signs < 0].sum()
         if search.value < math.log(min(ones, zeros)) - _TIE:
-            if not search.converged:
-                message = "The search for the best hyperplane did not converge."
-                warnings.warn(message, ConvergenceWarning, stacklevel=2)
-            return frame.hyperplane(search.plane)
+            return frame.hyperplane(search.plane), search.converged
     ones_lead = mixture.weights @ (2 * mixture.labels - 1) > _TIE
-    return Hyperplane(np.zeros(mixture.centers.shape[1]), 1 if ones_lead else -1)
+    return Hyperplane(np.zeros(mixture.centers.shape[1]), 1 if ones_lead else -1), True
+
+
+@interruptible()
+def _in_subspaces(
+    mixture: LabeledMixture, n_starts: int | None, rng: np.random.Generator
+) -> tuple[Hyperplane, bool]:
+    """Search along a few directions, and renew them until that gains nothing."""
+    diagonal = Diagonal(mixture)
+    small, axes = diagonal.along(diagonal.first_directions())
+    found = _in_full(small, n_starts, rng)[0]
+    plane = Hyperplane(axes @ found.w, found.b)
+    if not plane.w.any():
+        return plane, True
+    for _ in range(_MOST_SUBSPACES):
+        before = diagonal.log_error(plane)
+        small, axes = diagonal.along(diagonal.next_directions(plane))
+        form = standard_form(small)
+        assert form is not None  # The plane that we have beats a constant.
+        problem, frame = form
+        search = _Search(problem)
+        search.polish(frame.plane(Hyperplane(plane.w @ axes, plane.b)))
+        found = frame.hyperplane(search.plane)
+        plane = Hyperplane(axes @ found.w, found.b)
+        if before - diagonal.log_error(plane) < _TIE * (1 - before):
+            return diagonal.restore(plane), search.converged
+    return diagonal.restore(plane), False
 
 
 class _Search:
