@@ -86,7 +86,7 @@ def best_hyperplane(
         n_starts = checks.count("n_starts", n_starts)
     rng = checks.generator(random_state)
     m, d = mixture.centers.shape
-    wide = mixture.variances is not None and d > max(_WIDE, 5 * m)
+    wide = mixture.variances is not None and d > max(_WIDE, 4 * m)
     plane, converged = (_in_subspaces if wide else _in_full)(mixture, n_starts, rng)
     if not converged:
         message = "The search for the best hyperplane did not converge."

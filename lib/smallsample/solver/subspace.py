@@ -19,11 +19,14 @@ There are m components, and a set of directions is an array of shape (count, d).
 
 import numpy as np
 from scipy.linalg import orth
-from scipy.special import log_ndtr, logsumexp
+from scipy.special import log_ndtr, logsumexp, ndtr
 
 from smallsample.core.checks import Floats
 from smallsample.core.hyperplane import Hyperplane
 from smallsample.core.mixture import LabeledMixture
+
+_SINGLES = 6
+_CUTS = np.linspace(-4, 4, 33)  # In pooled standard deviations from the mean.
 
 
 class Diagonal:
@@ -42,11 +45,15 @@ class Diagonal:
         """Return the directions for the pooled covariance, and for each class's own."""
         classes = (self.labels == label for label in np.unique(self.labels))
         blends = [self.weights[own] @ self.variances[own] for own in classes]
-        # Where the centers nearly coincide, it pays to cut along one feature in which
-        # a class or a component is much narrower or wider than the rest.
-        shapes = np.vstack([blends, self.variances])
-        features = np.union1d(shapes.argmin(axis=1), shapes.argmax(axis=1))
-        single = features[:, None] == np.arange(len(self.units))
+        # Where the centers nearly coincide, only the widths differ, and the best plane
+        # often cuts a single feature. So add the features that do best alone.
+        offsets = self.centers - self.weights @ self.centers
+        spreads = np.sqrt(self.variances)
+        masses = self.weights * (2 * self.labels - 1)
+        below = [masses @ ndtr((cut - offsets) / spreads) for cut in _CUTS]
+        errors = np.array(below) + self.weights[self.labels == 0].sum()
+        best = np.minimum(errors, 1 - errors).min(axis=0).argsort()[:_SINGLES]
+        single = best[:, None] == np.arange(len(self.units))
         return np.vstack([self.centers, *(self.centers / b for b in blends), single])
 
     def next_directions(self, plane: Hyperplane) -> Floats:
