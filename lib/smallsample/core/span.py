@@ -6,6 +6,17 @@ from scipy.linalg import lapack
 from smallsample.core.checks import Floats
 
 
+def typical_rows(X: Floats) -> Floats:
+    """Return a row of each sample, (samples, n, d), to measure the others from.
+
+    It is the row at the median distance from the mean. A few far rows can drag the mean
+    anywhere, but they then lie at the extremes of that distance.
+    """
+    offsets = X - X.mean(axis=1, keepdims=True)
+    order = np.einsum("sid,sid->si", offsets, offsets).argsort(axis=1)
+    return np.asarray(X[np.arange(len(X)), order[:, (X.shape[1] - 1) // 2]])
+
+
 class RowSpan:
     """Write n rows of length d ≥ n as ``coordinates @ Q``, where Q is orthonormal.
 

@@ -15,6 +15,7 @@ from smallsample.restricted import em
 
 _MOST_ITERATIONS = 10**7
 _MOST_FEATURES_WITH_MATRICES = 2000
+_STRAY = 300  # A value this many times the usual distance from the median is a stray.
 
 
 class MixtureModel(BinaryClassifier):
@@ -57,9 +58,10 @@ class MixtureModel(BinaryClassifier):
 
         # EM works on centered features of variance near 1; `rescaled` undoes that.
         points = points[:, used]
-        origin = np.nanmean(points, axis=0)
+        strays = _strays(points, labels, settings.covariance_type)
+        origin = np.nanmean(np.where(strays, np.nan, points), axis=0)
         points -= origin
-        units = _units(points, labels, settings.covariance_type)
+        units = _units(points, strays, labels, settings.covariance_type)
         points /= units
         densities, histories = [], []
         for label, name in enumerate(self.classes_):
@@ -70,6 +72,14 @@ class MixtureModel(BinaryClassifier):
                     f"EM did not converge for class {name}; raise max_iter or tol."
                 )
                 warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            if (swamped := _swamped(density, strays[labels == label])).any():
+                message = (
+                    f"Column {np.flatnonzero(used)[swamped.argmax()]} of X has values "
+                    f"so far out that they swamp the variance of class {name}. If they "
+                    "are errors or codes, replace them by NaN; if not, transform the "
+                    "column or raise n_components."
+                )
+                warnings.warn(message, stacklevel=3)
             densities.append(density.rescaled(origin, units))
             histories.append(history - (~np.isnan(rows)).sum(axis=0) @ np.log(units))
 
@@ -121,7 +131,44 @@ class MixtureModel(BinaryClassifier):
         )
 
 
-def _units(points: Floats, labels: Labels, covariance_type: str) -> Floats:
+def _strays(points: Floats, labels: Labels, covariance_type: str) -> np.ndarray:
+    """Return which values lie far from their class and the rest, as a code 99999 does.
+
+    They are fitted like any other, often by a component of their own. But they must not
+    set the units, or the floor and the prior would blur every other component.
+    """
+    centers = np.array([_medians(points[labels == label]) for label in (0, 1)])
+    strays = np.ones(points.shape, dtype=bool)
+    for gaps in np.abs(points - centers[labels]), np.abs(points - _medians(points)):
+        usual = np.nan_to_num(_medians(np.where(gaps > 0, gaps, np.nan)))
+        if covariance_type == "spherical" and usual.any():
+            # The others' scale judges a feature that is tiny, or mostly constant.
+            others = _medians(usual[usual > 0, None])[0]
+            usual = usual.clip(
+                others, np.where(_medians(gaps) > 0, np.inf, 30 * others)
+            )
+        strays &= gaps > _STRAY * usual
+        if not strays.any():
+            break
+    return strays
+
+
+def _medians(rows: Floats) -> Floats:
+    """Return each column's lower median, skipping NaN; an empty column gives NaN."""
+    middle = np.maximum((~np.isnan(rows)).sum(axis=0) - 1, 0) // 2
+    return np.asarray(np.sort(rows, axis=0)[middle, np.arange(rows.shape[1])])
+
+
+def _swamped(density: em.Density, strays: np.ndarray) -> np.ndarray:
+    """Return the features that have strays, and ten times the variance of the rest."""
+    covariance = density.covariance
+    variances = covariance if covariance.ndim == 1 else covariance.diagonal()
+    return np.asarray(strays.any(axis=0) & (variances > 10))
+
+
+def _units(
+    points: Floats, strays: np.ndarray, labels: Labels, covariance_type: str
+) -> Floats:
     """Return the scale of each centered feature, as the floor and the prior see it."""
     with np.errstate(over="ignore"):
         variances = np.nanmean(points**2, axis=0)
@@ -129,6 +176,8 @@ def _units(points: Floats, labels: Labels, covariance_type: str) -> Floats:
         raise ValueError(
             "X must have features whose spread is 0 or from 1e-140 to 1e140."
         )
+    points = np.where(strays, np.nan, points)
+    variances = np.nanmean(points**2, axis=0)
     if covariance_type == "spherical":
         return np.full_like(
             variances, np.sqrt(variances.sum() / max(len(variances), 1))

@@ -37,6 +37,8 @@ class MixtureBayes(MixtureModel):
         features, and the others any number.
     variance_floor : float
         The least spherical variance, as a share of the features' average variance.
+        Values over 300 times the usual distance from the median do not count toward
+        that average or the prior. If they swamp a fitted variance, `fit` warns.
     prior_rows : float, optional
         Regularizes "diag" and "full": each class is fitted as if this many more rows
         had shown uncorrelated features with the pooled within-class variances. The

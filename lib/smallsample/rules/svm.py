@@ -32,11 +32,13 @@ from smallsample.core import checks
 from smallsample.core.checks import ClassWeight, Floats
 from smallsample.core.jit import REORDER, kernel
 from smallsample.core.linear import cholesky, gram, substitute
-from smallsample.core.span import RowSpan
+from smallsample.core.span import RowSpan, typical_rows
 from smallsample.rules.base import Design, Rule
 
 _TOLERANCE = 1e-8
 _MAX_STEPS = 200
+_STRAY = 100  # A point this many times the usual distance away is a stray.
+_FARTHEST = 1e9
 
 
 class LinearSVM(Rule):
@@ -90,7 +92,7 @@ class LinearSVM(Rule):
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         planes = np.zeros((len(X), X.shape[2] + 1))
         C = checks.positive("C", self.C) * self._row_costs(self.class_weight, signs)
-        solve = _solve_in_span if X.shape[2] > X.shape[1] else _solve_all
+        solve = _solve_in_span if X.shape[2] > X.shape[1] else _solve_directly
         if not solve(X, signs, C, planes):
             message = "LinearSVM did not converge; scale the features or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
@@ -105,32 +107,56 @@ class LinearSVM(Rule):
 
 
 def _solve_in_span(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
-    """Do the work of `_solve_all` for d > n, with no array larger than `X`.
+    """Do the work of `_solve_directly` for d > n, with no array larger than `X`.
 
     A part of w at right angles to every x_i - x_0 moves all scores alike, as b does,
     but adds to |w|². So the best w has none: it is the SVM of those differences'
     coordinates in their own span, which has n dimensions at most.
     """
     samples, n, d = X.shape
-    # The point nearest to the mean is x_0, since a stray one would swamp the others.
-    offsets = X - X.mean(axis=1, keepdims=True)
-    nearest = np.einsum("sid,sid->si", offsets, offsets).argmin(axis=1)
-    origins = X[np.arange(samples), nearest]
-    spans = [RowSpan(rows) for rows in np.subtract(X, origins[:, None], out=offsets)]
+    origins = typical_rows(X)
+    spans = [RowSpan(rows) for rows in X - origins[:, None]]
     small = np.zeros((samples, n + 1))
-    converged = _solve_all(np.array([s.coordinates for s in spans]), signs, C, small)
+    converged = _solve_directly(
+        np.array([s.coordinates for s in spans]), signs, C, small
+    )
     for plane, span, found, origin in zip(planes, spans, small, origins, strict=True):
         plane[:d] = span.lift(found[None, :n])[0]
         plane[d] = found[n] - plane[:d] @ origin
-    return bool(converged)
+    return converged
+
+
+def _solve_directly(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
+    """Find each point's `reach`, and pass the problems on to `_solve_all`.
+
+    A stray's reach is its distance from a typical point, over the usual such distance.
+    Any other point's is 1. No distance counts as less than 1 / √C, the program's own
+    unit of length, so that near twins do not make strays of the rest.
+    """
+    reach, unit = np.ones(signs.shape), C.max() ** -0.5
+    if np.ptp(X) * np.sqrt(X.shape[2]) > _STRAY * unit:
+        offsets = X - (origins := typical_rows(X)[:, None])
+        distances = np.linalg.norm(offsets, axis=2)
+        middle = -1 - np.count_nonzero(distances, axis=1) // 2
+        usual = np.sort(distances)[np.arange(len(X)), middle].clip(unit)
+        reach = distances / usual[:, None]
+        reach[reach <= _STRAY] = 1
+        # Drawing a point in this far moves the optimum by less than its rounding would.
+        excess = (reach / _FARTHEST).clip(1)[:, :, None]
+        X = np.where(excess > 1, origins + offsets / excess, X)
+        reach = reach.clip(max=_FARTHEST)
+    return bool(_solve_all(X, signs, C, reach, planes))
 
 
 @kernel
-def _solve_all(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
+def _solve_all(
+    X: Floats, signs: Floats, C: Floats, reach: Floats, planes: Floats
+) -> bool:
     """Fill `planes`, which starts at 0, and return whether every fit converged.
 
-    `X` has shape (samples, n, d), `C` (samples, n), and `planes` (samples, d + 1).
-    Returning the planes too, in a tuple, would turn Ctrl-C into a SystemError.
+    `X` has shape (samples, n, d), `C` and `reach` (samples, n), and `planes`
+    (samples, d + 1). Returning the planes too, in a tuple, would make numba turn Ctrl-C
+    into a SystemError.
     """
     samples, n, d = X.shape
     A = np.empty((d + 1, n))  # Column i is s_i (x_i, 1), with x centered.
@@ -141,19 +167,23 @@ def _solve_all(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
             planes[s, d] = signs[s, 0]
             continue
         for k in range(d):
-            center[k] = X[s, :, k].mean()
+            total = count = 0.0
+            for i in range(n):
+                if reach[s, i] == 1:  # A stray would drag the center from the rest.
+                    total, count = total + X[s, i, k], count + 1
+            center[k] = total / count
             for i in range(n):
                 A[k, i] = signs[s, i] * (X[s, i, k] - center[k])
         for i in range(n):
             A[d, i] = signs[s, i]
-        converged &= _solve(A, C[s], planes[s])
+        converged &= _solve(A, C[s], reach[s], planes[s])
         for k in range(d):
             planes[s, d] -= planes[s, k] * center[k]
     return converged
 
 
 @kernel(fastmath=REORDER)
-def _solve(A: Floats, C: Floats, z: Floats) -> bool:
+def _solve(A: Floats, C: Floats, reach: Floats, z: Floats) -> bool:
     """Move z = (w, b) from 0 to the optimum by Mehrotra's predictor-corrector steps.
 
     `A`, of shape (d + 1, n), has the columns a_i. A name with ``d_`` is a Newton step.
@@ -168,11 +198,13 @@ def _solve(A: Floats, C: Floats, z: Floats) -> bool:
     diag(1, ..., 1, 0) + A diag(weight) Aᵀ. Return whether the gap closed.
     """
     p, n = A.shape
-    # This start meets the constraints, and α + β = C. Every step keeps them.
-    spare, loss = np.full(n, 1.0), np.full(n, 2.0)
-    alpha, beta = np.empty(n), np.empty(n)
+    # This start meets the constraints, and α + β = C. Every step keeps them. A point's
+    # α is divided by its `reach`, or a stray's α_i a_i would swamp the others' sum.
+    spare, loss, alpha, beta = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     for i in range(n):
-        alpha[i] = beta[i] = C[i] / 2
+        spare[i], loss[i] = reach[i], reach[i] + 1
+        alpha[i] = C[i] / (2 * reach[i])
+        beta[i] = C[i] - alpha[i]
     d_alpha, d_spare, d_loss = np.empty(n), np.empty(n), np.empty(n)
     weight, pull, dz = np.empty(n), np.empty(n), np.empty(p)
     imbalance = 1.0  # What is left of the start's violation of Σ α_i a_i = (w, 0).

@@ -3,7 +3,7 @@
 import numpy as np
 
 from smallsample.core.checks import Floats
-from smallsample.core.span import RowSpan
+from smallsample.core.span import RowSpan, typical_rows
 
 
 def bulk(points: Floats, weights: Floats) -> tuple[Floats, float]:
@@ -31,16 +31,27 @@ def bulk(points: Floats, weights: Floats) -> tuple[Floats, float]:
 
 
 def span(points: Floats) -> tuple[Floats, int]:
-    """Return orthonormal rows, and how many of them span the points' differences."""
-    differences = points - points[0]
+    """Return orthonormal rows, and how many of them span the points' differences.
+
+    A direction counts if the points spread along it by more than their rounding. That
+    is judged feature by feature, and with far points drawn in, so that neither one huge
+    feature nor one huge point can hide the rest.
+    """
+    differences = points - typical_rows(points[None])
+    distances = row_lengths(differences)
+    reach = 1e3 * np.median(distances[distances > 0]) if distances.any() else 1
+    shrink = 1 / np.maximum(1, distances / reach)[:, None]
+    differences *= shrink
     if points.shape[1] > len(points):
         rows = RowSpan(differences)
         _, lengths, axes = np.linalg.svd(rows.coordinates)
         axes = rows.lift(axes)
     else:
         _, lengths, axes = np.linalg.svd(np.linalg.qr(differences, mode="r"))
-    rounding = 1e-14 * np.abs(points).max() * np.sqrt(points.size)
-    return axes, int((lengths > rounding).sum())
+    sizes = np.abs(points * shrink).max(axis=0) * differences.any(axis=0)
+    noise = np.maximum(row_lengths(axes * sizes), np.abs(differences).max())
+    real = lengths > 1e-14 * noise * np.sqrt(points.size)
+    return axes[np.argsort(~real, kind="stable")], int(real.sum())
 
 
 def merge(rows: Floats, weights: Floats) -> tuple[np.ndarray, Floats]:

@@ -46,23 +46,28 @@ def max_margin_hyperplane(X: ArrayLike, y: ArrayLike) -> Hyperplane:
     origin = np.median(points, axis=0)
     points -= origin
     signs = np.where(ones, 1.0, -1.0)
-    scaled = points / (np.abs(points).max() or 1)
+    # A far point must not set the scale. Its column of the system below is shrunk
+    # instead, which changes only the size of its multiplier.
+    sizes = np.abs(points).max(axis=1)
+    unit = min(sizes.max(), 10 * np.median(sizes[sizes > 0])) if sizes.any() else 1
+    scaled, shrink = points / unit, 1 / np.maximum(1, sizes / unit)
 
     # The two ends are sum(a x) over each class, with a >= 0 summing to 1 in each. The
     # last two rows ask for those sums; the heavy one makes them equal to rounding, and
     # the other sets only the scale of the answer.
-    system = np.vstack([1e4 * signs, scaled.T * signs, np.ones(len(signs))])
+    system = np.vstack([1e4 * signs, scaled.T * signs, np.ones(len(signs))]) * shrink
     target = np.append(np.zeros(len(system) - 1), 1)
     support = nnls(system, target, maxiter=50 * max(system.shape))[0] > 0
 
     # Solving on the support points avoids subtracting two nearly equal ends: w is the
     # shortest vector that puts them all at a score of -1 or 1.
-    rows, sides = scaled[support], signs[support]
-    w = np.linalg.lstsq(rows - rows.mean(axis=0), sides - sides.mean(), rcond=1e-13)[0]
+    rows, shrink = np.column_stack([scaled, signs])[support], shrink[support]
+    rows = (rows - np.average(rows, axis=0, weights=shrink**2)) * shrink[:, None]
+    w = np.linalg.lstsq(rows[:, :-1], rows[:, -1], rcond=1e-13)[0]
     w /= np.linalg.norm(w) or 1
     heights = points @ w
     low, high = heights[~ones].max(), heights[ones].min()
-    if not high - low > 1e-12 * np.abs(points).max():
+    if not high - low > 1e-12 * unit:
         raise ValueError(
             "X and y must be linearly separable; no hyperplane splits them."
         )
