@@ -51,6 +51,18 @@ def test_a_failing_cell_fails_a_plain_build(new_book):
     assert "ZeroDivisionError" in result.stdout
 
 
+def test_a_failure_shows_its_cause_when_pages_run_side_by_side(new_book):
+    plain = {f"page{number}": "# Page\n" for number in range(6)}
+    book = new_book(**plain, last="# Page\n\n```{code-cell}\n1 / 0\n```\n")
+    # The trial run of the kernels would cost a minute, and nothing here needs them.
+    (book.folder / "book/_ext/booktools/compiling.py").write_text(
+        "def compile_kernels(): ...", encoding="utf-8"
+    )
+    result = book.build()
+    assert result.returncode != 0
+    assert "ZeroDivisionError" in result.stdout
+
+
 def test_flaws_fail_a_strict_build_every_time(new_book):
     cell = "```{code-cell}\nimport warnings\nwarnings.warn('loud')\n```"
     book = new_book(page=f"# Page\n\n{cell}\n\n{{ref}}`nowhere` {{eval}}`nothing`\n")

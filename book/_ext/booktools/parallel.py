@@ -10,6 +10,7 @@ import sys
 import sphinx.builders
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxParallelError
 from sphinx_proof.domain import ProofDomain
 
 from booktools.compiling import compile_kernels
@@ -43,6 +44,12 @@ def write_serially(app: Sphinx, env: BuildEnvironment) -> None:
     app.parallel = 1
 
 
+def show_the_cause(app: Sphinx, error: Exception | None) -> None:
+    """A reader's failure arrives as text, of which Sphinx prints only the last line."""
+    if isinstance(error, SphinxParallelError):
+        print(error.traceback, file=sys.stderr)
+
+
 def setup(app: Sphinx) -> None:
     # Sphinx forks its readers, which is safe only on Linux.
     if sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1:
@@ -50,3 +57,4 @@ def setup(app: Sphinx) -> None:
         app.add_domain(MergingProofDomain, override=True)
         app.connect("env-before-read-docs", read_in_parallel)
         app.connect("env-updated", write_serially)
+        app.connect("build-finished", show_the_cause)
