@@ -26,6 +26,7 @@ class Table:
     def _repr_html_(self) -> str:
         opening, rest = self._frame.to_html(border=0, **self._format).split("\n", 1)
         rest = re.sub(f"<td>([^<]* {_MARK})</td>", _MARKED, rest)
+        rest = re.sub("<td>(?=[^<]{40})", '<td class="sentence">', rest)  # It may wrap.
         return f"{opening}<caption>{escape(self._caption)}</caption>{rest}"
 
 
