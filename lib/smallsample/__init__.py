@@ -8,6 +8,7 @@ from smallsample.datasets.table import read_table
 from smallsample.experiments.chi import chi_errors
 from smallsample.experiments.comparison import compare
 from smallsample.experiments.curves import learning_curves
+from smallsample.experiments.forecasting import forecast
 from smallsample.grids.census import census
 from smallsample.grids.measures import complexity
 from smallsample.grids.model import grid_model
@@ -32,6 +33,7 @@ __all__ = [
     "compare",
     "complexity",
     "experiments",
+    "forecast",
     "grid_model",
     "grids",
     "learning_curves",

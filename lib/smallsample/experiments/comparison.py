@@ -47,7 +47,10 @@ def compare(
     rules : dict
         From a name to any scikit-learn classifier or pipeline.
     X : array or DataFrame of shape (n, d)
-        The features, which reach the rules as they are. At most 100,000 rows.
+        The features, in at most 100,000 rows. They reach the rules as they are, with
+        one exception. A frame of over 100 columns of numbers becomes an array, which is
+        far quicker, unless some rule holds a `ColumnTransformer`, a
+        `FunctionTransformer` or a class of your own.
     y : array of shape (n,)
         Two classes, with at least 3 rows of each.
     groups : array of shape (n,), optional
@@ -96,6 +99,7 @@ def compare(
     """
     classifiers, names = _checked_rules(rules), list(rules)
     X, labels = study.checked_table(X, y, least=LEAST_PER_CLASS)
+    X = study.plainest(X, classifiers)
     classes = np.unique(labels, return_inverse=True)[1]
     units = None
     if groups is not None:

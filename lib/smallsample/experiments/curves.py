@@ -84,7 +84,7 @@ def learning_curves(
     """
     classifiers = _checked_rules(rules)
     named = dict(zip(rules, classifiers, strict=True))
-    origin = trials.origin(source)
+    origin = trials.origin(source, classifiers)
     sizes = study.checked_sizes(sizes, least=4, most=origin.most)
     repeats = checks.count("repeats", repeats, least=2, most=MOST_REPEATS)
     if not isinstance(aggregate, bool | np.bool_):

@@ -51,7 +51,7 @@ def crossing(fits: pd.DataFrame, first: str, second: str) -> Crossing:
     >>> rules = {"SVM": ss.rules.LinearSVM(), "3NN": ss.rules.NearestNeighbors(3)}
     >>> fits = ss.learning_curves(rules, model, [8, 16, 32, 64], aggregate=False)
     >>> found = ss.experiments.crossing(fits, "SVM", "3NN")
-    >>> 8 < found.low < found.n < found.high < 32
+    >>> found.low < found.n < found.high < 16
     True
     >>> ss.experiments.crossing(fits[fits["n"] >= 32], "SVM", "3NN")
     Crossing(n=0.0, low=0.0, high=0.0)

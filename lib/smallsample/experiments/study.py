@@ -1,10 +1,13 @@
 """What the tools for a reader's own study share: a checked table, and a seeded fit."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.multiclass import type_of_target
 
 from smallsample.core import checks
@@ -12,6 +15,7 @@ from smallsample.core.checks import Labels
 
 MOST_ROWS = 100_000
 MOST_SIZES = 100
+_MANY_COLUMNS = 100
 
 
 def checked_table(X: Any, y: Any, *, least: int) -> tuple[Any, np.ndarray]:
@@ -32,6 +36,39 @@ def checked_table(X: Any, y: Any, *, least: int) -> tuple[Any, np.ndarray]:
             f"{len(counts)}, with the counts {counts.head().to_dict()}."
         )
     return table, labels
+
+
+def plainest(X: Any, rules: Iterable[Any]) -> Any:
+    """Return a wide frame of numbers as an array, unless a rule might want its names.
+
+    scikit-learn inspects each column of a frame at every step. With thousands of genes,
+    that takes ten times as long as the fit.
+    """
+    if not isinstance(X, pd.DataFrame) or X.shape[1] <= _MANY_COLUMNS:
+        return X
+    if any(not isinstance(t, np.dtype) or t.kind not in "fiu" for t in set(X.dtypes)):
+        return X
+    return X if any(map(_may_want_names, rules)) else np.ascontiguousarray(X)
+
+
+def _may_want_names(part: Any) -> bool:
+    """Return whether a rule holds a ColumnTransformer, or code that we do not know."""
+    if isinstance(part, ColumnTransformer | FunctionTransformer):
+        return True
+    if isinstance(part, dict):
+        part = list(part.values())
+    if isinstance(part, list | tuple):
+        return any(map(_may_want_names, part))
+    if not hasattr(part, "fit"):
+        return False
+    if type(part).__module__.partition(".")[0] not in ("sklearn", "smallsample"):
+        return True
+    settings = part.get_params(deep=False)
+    # Histogram boosting takes the names of columns in these.
+    naming = ("categorical_features", "monotonic_cst")
+    if any(isinstance(settings.get(name), list | dict) for name in naming):
+        return True
+    return _may_want_names(settings)
 
 
 def checked_column(name: str, values: Any, rows: int) -> np.ndarray:

@@ -23,7 +23,7 @@ _BATCH_FITS = 100
 _BATCH_NUMBERS = 2**18
 
 
-def origin(source: Any) -> "Mixture | Table":
+def origin(source: Any, rules: list[Any]) -> "Mixture | Table":
     """Return the checked source of samples."""
     if isinstance(source, LabeledMixture):
         return Mixture(source)
@@ -32,7 +32,7 @@ def origin(source: Any) -> "Mixture | Table":
             "source must be a LabeledMixture or a pair (X, y); got "
             f"{type(source).__name__}."
         )
-    return Table(*source)
+    return Table(study.plainest(source[0], rules), source[1])
 
 
 def run(
@@ -151,11 +151,17 @@ class Table:
         self.X, self.y = study.checked_table(X, y, least=_LEAST_PER_CLASS + 1)
         self.classes = np.unique(self.y, return_inverse=True)[1]
         self.most = len(self.y) - 2
-        # Failing this, a library rule's own `fit` says what is wrong with the table.
-        self.is_numeric = False
+
+    @cached_property
+    def points(self) -> Any:
+        """The table as finite numbers. If None, a rule's own `fit` names the cause."""
         with suppress(ValueError):
-            self.points = checks.points("X", self.X)
-            self.is_numeric = True
+            return checks.points("X", self.X)
+        return None
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.points is not None
 
     def batch(self, n: int) -> int:
         return _batch(*self.X.shape)
