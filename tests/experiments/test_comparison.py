@@ -14,10 +14,11 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import ExtraTreeClassifier
 
 import smallsample as ss
+from smallsample.experiments import study
 
 
 class Column(ClassifierMixin, BaseEstimator):
@@ -137,6 +138,23 @@ def test_a_frame_with_categories_and_words_for_labels():
     assert ss.compare({"1NN": rule}, X, y)["error"][0] == 0
     with pytest.raises(ValueError, match=r"(?s)fitting 'bare'.*an encoder"):
         ss.compare({"bare": KNeighborsClassifier(1)}, X, y)
+
+
+def test_a_wide_frame_keeps_its_names_for_a_rule_that_reads_them():
+    y = np.arange(12) % 2
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 101))).add_prefix("g")
+    X["g7"] += 20 * y
+    by_score = make_pipeline(SelectKBest(k=1), GaussianNB())
+    assert isinstance(study.plainest(X, [by_score]), np.ndarray)
+    assert study.plainest(X, [by_score, Column()]) is X
+    for choose in (
+        make_column_transformer(("passthrough", ["g7"])),
+        FunctionTransformer(lambda frame: frame[["g7"]]),
+    ):
+        by_name = make_pipeline(make_pipeline(choose), GaussianNB())
+        found = ss.compare({"by name": by_name}, X, y)
+        assert found["error"][0] == 0
+    assert ss.compare({"by score": by_score}, X, y)["error"][0] == 0
 
 
 def test_one_seed_gives_one_result():

@@ -133,7 +133,7 @@ def compare(
         weights = 0.5 / np.bincount(classes)[classes]
     shares = weights if units is None else np.bincount(units, weights)
     # So many independent rows of equal weight would give a mean as noisy as ours.
-    n = 1 / (shares @ shares) / INFLATION
+    n = 1 / float(shares @ shares) / INFLATION
 
     error = np.minimum(wrong.mean(axis=1) @ weights, 1)
     low, high = _error_interval(error, n)

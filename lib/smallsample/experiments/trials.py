@@ -58,7 +58,8 @@ def run(
 
     def one_by_one(name: str, rng: np.random.Generator) -> Iterator[Any]:
         for fit, own_seed in enumerate(rng.integers(2**31, size=fits).tolist()):
-            yield study.fitted(name, rules[name], *draws.sample(fit), own_seed)
+            X, y = draws.sample(fit)
+            yield study.fitted(name, rules[name], X, y, own_seed)
             stop.check()
 
     found = np.empty((1 if isinstance(source, Mixture) else 2, len(rules), fits))
