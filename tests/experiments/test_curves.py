@@ -78,7 +78,7 @@ def test_a_table_is_split_in_proportion_and_tested_on_the_rest():
     assert len({frozenset(train) for train in seen[6:12:2]}) == 3
     for train, test in zip(seen[::2], seen[1::2]):
         assert sorted([*train, *test]) == list(range(40))
-    assert_allclose(curve["error"], [8 / 36, 5 / 20, 1 / 2])
+    assert_allclose(curve["error"], 0.25)  # Though the last test has a row of each.
     assert curve["se"][1] == pytest.approx(np.sqrt(0.25 * 0.75 / 40))
 
 

@@ -42,7 +42,7 @@ def learning_curves(
         Under a mixture, a hyperplane's error is exact. Any other is measured without
         bias on 250 test points, drawn afresh for each fit. From a table of two classes
         and up to 100,000 independent rows, a sample keeps the classes' proportions, and
-        its error is measured on all of the rows left out.
+        its error is measured on all of the rows left out, weighted to the same shares.
     sizes : sequence of int
         Up to 100 sample sizes, each from 4 to 100,000. A table must have at least two
         rows more, and a mixture's sample may hold up to 50 million numbers.

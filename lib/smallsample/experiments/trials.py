@@ -186,6 +186,10 @@ class TableDraws:
         )
         self.train = rng.permuted(np.hstack([zeros[:, : n - k], ones[:, :k]]), axis=1)
         self.test = np.hstack([zeros[:, n - k :], ones[:, k:]])
+        # Rounding upsets the classes' shares where few rows are left, so weigh them.
+        tested = table.classes[self.test[0]]
+        shares = np.bincount(table.classes) / len(table.classes)
+        self.weights = (shares / np.bincount(tested))[tested]
         self.table, self.luck = table, np.take_along_axis(luck, self.test, axis=1)
 
     def sample(self, fit: int) -> tuple[Any, np.ndarray]:
@@ -210,6 +214,6 @@ class TableDraws:
 
         Every rule weighs a row by the same luck, so the draws subtract as errors do.
         """
-        errors = wrong.mean(axis=1)
-        moved = ((wrong - errors[:, None]) * self.luck).sum(axis=1)
-        return errors, moved / np.sqrt(wrong.shape[1] * len(self.table.y))
+        errors = np.minimum(wrong @ self.weights, 1)
+        moved = ((wrong - errors[:, None]) * self.luck) @ np.sqrt(self.weights)
+        return errors, moved / np.sqrt(len(self.table.y))
