@@ -26,6 +26,7 @@ parts:
     chapters:
       - file: book/beyond/restricted-bayes-on-the-grid
       - file: book/beyond/estimating-the-error
+      - file: book/beyond/forecasting
       - file: book/beyond/richer-models
       - file: book/beyond/your-own-data
       - file: book/beyond/advice
