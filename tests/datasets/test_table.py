@@ -173,6 +173,7 @@ def test_labels_keep_their_kind(read, written, expected):
         ("line", np.arange(12) ** 2, False),
         ("seen", pd.date_range("2020-01-01", periods=12), False),
         ("accession", np.arange(12) * 7919 % 1009, True),
+        ("barcode", np.arange(12) % 11 * 7919 % 1009, True),
         ("cage", np.arange(12) // 2, True),
     ],
 )

@@ -140,9 +140,9 @@ def counts_rows(values: Floats) -> bool:
 
 
 def may_identify(values: Floats) -> bool:
-    """Return whether these are many whole numbers, all different or never falling."""
+    """Return whether these are many whole numbers, nearly all different or sorted."""
     known = values[~np.isnan(values)]
     if (known % 1 != 0).any():
         return False
     count = len(set(known))
-    return count > 5 and bool(count == len(known) or (np.diff(known) >= 0).all())
+    return count > 5 and bool(count > 0.9 * len(known) or (np.diff(known) >= 0).all())

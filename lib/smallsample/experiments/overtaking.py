@@ -25,7 +25,8 @@ def crossing(fits: pd.DataFrame, first: str, second: str) -> Crossing:
     Parameters
     ----------
     fits : DataFrame
-        The result of one call of ``learning_curves(..., aggregate=False)``.
+        The result of ``learning_curves(..., aggregate=False)``. Calls that share their
+        source, repeats and seed may be joined, for a rule whose settings follow n.
     first, second : str
         Two rules' names: usually the simple rule, then the flexible one.
 
