@@ -48,6 +48,15 @@ def comparison(row):
     }
 
 
+def second_copy(row):
+    return {
+        "Kept": f"`{row['copy']}`",
+        "In place of": row["plain"],
+        "Work": row["work"],
+        "Ratio": f"**{row['ratio']:.{1 if row['ratio'] < 10 else 0}f}×**",
+    }
+
+
 def table(title, rows):
     lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
     return f"### {title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -66,13 +75,14 @@ def main():
             os.environ[f"{pool}_NUM_THREADS"] = "1"
         os.environ["TQDM_DISABLE"] = "1"
         os.environ["NUMBA_CACHE_DIR"] = empty
-        modules = ("sweep", "curves", "cores", "parzen", "em")
+        modules = ("sweep", "curves", "cores", "parzen", "em", "wide")
         rows = [row for module in modules for row in run(module)]
         agreements = [{"Work": r["work"], "Check": r["agreement"]} for r in rows]
         sections = [
             hardware(),
             table("Speed against the peers", [comparison(row) for row in rows]),
             table("Do the answers agree?", agreements),
+            table("Second copies", [second_copy(row) for row in run("copies")]),
             table("Growth", run("growth")),
             table("Where the time goes", run("shares")),
         ]
