@@ -56,7 +56,8 @@ def forecast(
     *Forecasting the error* tests it at three and four times the pilot's size.
 
     Simulated numbers stay within each column's range, are whole where the pilot's are,
-    and have no gaps.
+    and have no gaps. The simulation is short, so another seed can move a forecast by a
+    few percentage points.
 
     Examples
     --------
