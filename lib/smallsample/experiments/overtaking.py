@@ -25,7 +25,8 @@ def crossing(fits: pd.DataFrame, first: str, second: str) -> Crossing:
     Parameters
     ----------
     fits : DataFrame
-        The result of one call of ``learning_curves(..., aggregate=False)``.
+        The result of ``learning_curves(..., aggregate=False)``. Calls that share their
+        source, repeats and seed may be joined, for a rule whose settings follow n.
     first, second : str
         Two rules' names: usually the simple rule, then the flexible one.
 
@@ -51,7 +52,7 @@ def crossing(fits: pd.DataFrame, first: str, second: str) -> Crossing:
     >>> rules = {"SVM": ss.rules.LinearSVM(), "3NN": ss.rules.NearestNeighbors(3)}
     >>> fits = ss.learning_curves(rules, model, [8, 16, 32, 64], aggregate=False)
     >>> found = ss.experiments.crossing(fits, "SVM", "3NN")
-    >>> 8 < found.low < found.n < found.high < 32
+    >>> found.low < found.n < found.high < 16
     True
     >>> ss.experiments.crossing(fits[fits["n"] >= 32], "SVM", "3NN")
     Crossing(n=0.0, low=0.0, high=0.0)

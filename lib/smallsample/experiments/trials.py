@@ -23,7 +23,7 @@ _BATCH_FITS = 100
 _BATCH_NUMBERS = 2**18
 
 
-def origin(source: Any) -> "Mixture | Table":
+def origin(source: Any, rules: list[Any]) -> "Mixture | Table":
     """Return the checked source of samples."""
     if isinstance(source, LabeledMixture):
         return Mixture(source)
@@ -32,7 +32,7 @@ def origin(source: Any) -> "Mixture | Table":
             "source must be a LabeledMixture or a pair (X, y); got "
             f"{type(source).__name__}."
         )
-    return Table(*source)
+    return Table(study.plainest(source[0], rules), source[1])
 
 
 def run(
@@ -58,7 +58,8 @@ def run(
 
     def one_by_one(name: str, rng: np.random.Generator) -> Iterator[Any]:
         for fit, own_seed in enumerate(rng.integers(2**31, size=fits).tolist()):
-            yield study.fitted(name, rules[name], *draws.sample(fit), own_seed)
+            X, y = draws.sample(fit)
+            yield study.fitted(name, rules[name], X, y, own_seed)
             stop.check()
 
     found = np.empty((1 if isinstance(source, Mixture) else 2, len(rules), fits))
@@ -151,11 +152,17 @@ class Table:
         self.X, self.y = study.checked_table(X, y, least=_LEAST_PER_CLASS + 1)
         self.classes = np.unique(self.y, return_inverse=True)[1]
         self.most = len(self.y) - 2
-        # Failing this, a library rule's own `fit` says what is wrong with the table.
-        self.is_numeric = False
+
+    @cached_property
+    def points(self) -> Any:
+        """The table as finite numbers. If None, a rule's own `fit` names the cause."""
         with suppress(ValueError):
-            self.points = checks.points("X", self.X)
-            self.is_numeric = True
+            return checks.points("X", self.X)
+        return None
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.points is not None
 
     def batch(self, n: int) -> int:
         return _batch(*self.X.shape)
@@ -179,6 +186,10 @@ class TableDraws:
         )
         self.train = rng.permuted(np.hstack([zeros[:, : n - k], ones[:, :k]]), axis=1)
         self.test = np.hstack([zeros[:, n - k :], ones[:, k:]])
+        # Rounding upsets the classes' shares where few rows are left, so weigh them.
+        tested = table.classes[self.test[0]]
+        shares = np.bincount(table.classes) / len(table.classes)
+        self.weights = (shares / np.bincount(tested))[tested]
         self.table, self.luck = table, np.take_along_axis(luck, self.test, axis=1)
 
     def sample(self, fit: int) -> tuple[Any, np.ndarray]:
@@ -203,6 +214,6 @@ class TableDraws:
 
         Every rule weighs a row by the same luck, so the draws subtract as errors do.
         """
-        errors = wrong.mean(axis=1)
-        moved = ((wrong - errors[:, None]) * self.luck).sum(axis=1)
-        return errors, moved / np.sqrt(wrong.shape[1] * len(self.table.y))
+        errors = np.minimum(wrong @ self.weights, 1)
+        moved = ((wrong - errors[:, None]) * self.luck) @ np.sqrt(self.weights)
+        return errors, moved / np.sqrt(len(self.table.y))
