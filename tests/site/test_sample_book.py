@@ -45,7 +45,11 @@ def test_the_report_lists_every_claim(sample_book):
 def test_the_report_gives_both_protocols_with_shares_and_the_cause(sample_book):
     report = parse(sample_book, "report")
     entry = report.find(id="report-tk-table2").text
-    for expected in ["As published: not replicated", "Today: partly", "67% of 3"]:
+    for expected in [
+        "As published: not replicated",
+        "Today: partly",
+        "held in 67% of 3",
+    ]:
         assert expected in entry
     assert "Cause: the scaling" in entry
     listed = [link["href"] for link in report.select(".claim-table a")]

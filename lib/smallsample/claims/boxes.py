@@ -64,7 +64,7 @@ def badges(record: Record) -> dict[str, str]:
         if verdict and of:
             found[protocol] += (
                 f' <small class="share" style="--share:{held / of:.1%}">'
-                f"in {share(held, of)} of {of:,} cases</small>"
+                f"held in {share(held, of)} of {of:,} cases</small>"
             )
     return found
 
