@@ -32,7 +32,7 @@ def call_estimators() -> None:
 
 
 def call_rules() -> None:
-    names = set(ss.rules.__all__) - {"Tuned"}
+    names = set(ss.rules.__all__) - {"Rule", "Tuned"}
     rules = {name: getattr(ss.rules, name)() for name in names}
     rules["spherical"] = ss.MixtureBayes()
     rules["full"] = ss.MixtureBayes(covariance_type="full")
