@@ -27,6 +27,7 @@ parts:
       - file: book/beyond/restricted-bayes-on-the-grid
       - file: book/beyond/estimating-the-error
       - file: book/beyond/richer-models
+      - file: book/beyond/genes
       - file: book/beyond/your-own-data
       - file: book/beyond/advice
   - caption: Coursework
