@@ -89,10 +89,10 @@ def test_a_row_number_predicts_nothing(analyze):
 def test_recognizing_a_patient_earns_nothing(analyze, heading, patient):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(24, 6))).assign(outcome=[0, 1] * 12)
-    table = table.loc[table.index.repeat(4)].reset_index(names=heading)
+    table = table.loc[table.index.repeat(6)].reset_index(names=heading)
     names, said = analyze(table, patient=patient)
     assert "24 patients" in said and names["n"] == 24
-    assert names["numbers"].shape == (96, 6) and names["best"] is None
+    assert names["numbers"].shape == (144, 6) and names["best"] is None
     ungrouped = ss.compare({"3NN": names["rules"]["3NN"]}, names["numbers"], names["y"])
     assert ungrouped["error"][0] < 0.1
 
