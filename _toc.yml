@@ -28,6 +28,7 @@ parts:
       - file: book/beyond/estimating-the-error
       - file: book/beyond/forecasting
       - file: book/beyond/richer-models
+      - file: book/beyond/genes
       - file: book/beyond/your-own-data
       - file: book/beyond/advice
   - caption: Coursework
