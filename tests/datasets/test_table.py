@@ -254,3 +254,17 @@ def test_a_frame_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(sheets, "MOST_CELLS", FRAME.size - 1)
     with pytest.raises(ValueError, match="72 cells, and the limit is 71"):
         read_table(FRAME)
+
+
+def test_an_identifier_that_repeats_is_the_index_wherever_it_stands():
+    table = pd.DataFrame(
+        {
+            "sample": ["s1", "s2", "s3", "s4"],
+            "patient": ["a", "a", "b", "b"],
+            "dose": [0.5, 0.1, 0.7, 0.2],
+            "outcome": ["ill", "ill", "well", "well"],
+        }
+    )
+    with pytest.warns(UserWarning, match="'patient' repeats"):
+        X, _ = ss.read_table(table)
+    assert X.index.tolist() == ["a", "a", "b", "b"] and list(X) == ["dose"]

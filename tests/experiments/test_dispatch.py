@@ -125,7 +125,7 @@ def test_an_interrupt_ends_a_run_and_the_next_one_works(n_jobs):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("name", sorted(set(ss.rules.__all__) - {"Tuned"}))
+@pytest.mark.parametrize("name", sorted(set(ss.rules.__all__) - {"Rule", "Tuned"}))
 def test_an_interrupt_inside_any_kernel_stays_a_keyboard_interrupt(name):
     run = partial(ss.chi_errors, {name: getattr(ss.rules, name)()}, chi=5, n=400)
     run(repeats=1)

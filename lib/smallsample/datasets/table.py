@@ -36,9 +36,9 @@ def read_table(
     Returns
     -------
     X : DataFrame
-        The features, as floats and categoricals, with NaN in the gaps. The first
-        identifier in the table, if any, is the index. So if a patient has several rows,
-        pass ``groups=X.index`` to `compare`.
+        The features, as floats and categoricals, with NaN in the gaps. The index is an
+        identifier, if the table has any: the first that repeats, or else the first. So
+        if a patient has several rows, pass ``groups=X.index`` to `compare`.
     y : Series
         The labels, with the same index. Whole numbers, `True` and `False` are not text.
 
@@ -214,7 +214,7 @@ def _features(
     given: dict[int, pd.Categorical],
     notes: list[str],
 ) -> tuple[dict[str, Any], pd.Index | None]:
-    """Return the features by name, and the first identifier."""
+    """Return the features by name, and the identifier to index them by."""
     values = columns.readings(cells)
     # Text such as "1.5" in a column of names is no evidence of the decimal mark.
     numeric = np.isnan(values).all(axis=2).mean(axis=0) < 0.5
@@ -277,8 +277,9 @@ def _features(
         features[name] = feature
 
     notes.extend(f"{what}: {_some(which, joint='; ')}." for what, which in said.items())
-    best = min(identifiers, key=lambda pair: pair[0], default=(0, None))
-    return features, best[1]
+    # One that repeats, as a patient does, says which rows belong together.
+    identifiers.sort(key=lambda pair: (pair[1].dropna().is_unique, pair[0]))
+    return features, identifiers[0][1] if identifiers else None
 
 
 def _some(items: Iterable[str], most: int = 5, *, joint: str = ", ") -> str:

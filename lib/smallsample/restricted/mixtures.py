@@ -192,8 +192,8 @@ class MixtureHyperplane(MixtureModel):
         observed values. An empty row gets the difference of the class priors, and so
         the larger class, after any `class_weight`.
         """
-        priors = self.class_prior_ * self._costs / (self.class_prior_ @ self._costs)
         points = self._query_points(X)[:, self._used]
+        priors = self.class_prior_ * self._costs / (self.class_prior_ @ self._costs)
         gaps = np.isnan(points)
         if (partial := gaps.any(axis=1)).any():
             parts = [density.complete(points[partial]) for density in self._densities]
