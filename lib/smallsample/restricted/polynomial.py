@@ -146,6 +146,7 @@ class _Search:
 
     def __init__(self, points: Floats, signs: Floats, degree: int) -> None:
         self.points, self.signs, self.degree = points, signs, degree
+        self.n_lines = _SEARCH_LINES
         self.smooth = smoothing_width("auto", points, np.ones(len(points)))
         # Rings around the points keep the basis sound when they are few or in line.
         turns = np.exp(2j * np.pi * np.arange(16) / 16) * np.tile([0.5, 1], 8)
@@ -172,9 +173,10 @@ class _Search:
         return (self.basis @ weights).reshape(self.degree + 1, -1)
 
     def measure(
-        self, polynomial: Floats, sigma: float, n_lines: int = _SEARCH_LINES
+        self, polynomial: Floats, sigma: float, n_lines: int | None = None
     ) -> tuple[float, Floats, float]:
         """Return the log error, its gradient and the signed distance to the curve."""
+        n_lines = n_lines or self.n_lines
         return rays.log_error(polynomial, self.points, self.signs, sigma, n_lines)
 
     @interruptible()
@@ -204,7 +206,14 @@ class _Search:
                 found.append(self._follow(sharp, smooth / 4, sigma))
         # Finer rays judge, so that no search gains from the gaps between its own.
         values = [self.measure(p, sigma, _REPORT_LINES)[0] for p, _ in found]
-        return found[int(np.argmax(np.array(values) <= min(values) + 1e-9))]
+        best = int(np.argmax(np.array(values) <= min(values) + 1e-9))
+        polynomial = found[best][0]
+        if values[best] - self.measure(polynomial, sigma)[0] < 1:
+            return found[best]
+        # An island has hidden in such a gap, so the search goes on with the finer rays.
+        self.n_lines = _REPORT_LINES
+        weights = np.linalg.lstsq(self.basis, polynomial.ravel(), rcond=None)[0]
+        return self._follow(weights, sigma, sigma)
 
     def _distance(self, weights: Floats) -> float:
         return self.measure(self._polynomial(weights), 1e-12)[2]
