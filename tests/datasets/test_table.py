@@ -266,5 +266,5 @@ def test_an_identifier_that_repeats_is_the_index_wherever_it_stands():
         }
     )
     with pytest.warns(UserWarning, match="'patient' repeats"):
-        X, _ = ss.read_table(table)
+        X, _ = read_table(table)
     assert X.index.tolist() == ["a", "a", "b", "b"] and list(X) == ["dose"]
