@@ -126,7 +126,7 @@ def test_the_grid_answers_to_keys_and_to_a_finger(figure):
 
 def test_the_error_terms_are_the_librarys(figure):
     shown = figure(TERMS)
-    shown.live.get_by_role("button", name="narrow").click()
+    shown.live.get_by_role("button", name="little overlap").click()
     for name, steps in [("Sample size n", 1), ("Complexity χ", 2)]:
         for key in ["Home"] + ["ArrowRight"] * steps:
             shown.slider(name).press(key)

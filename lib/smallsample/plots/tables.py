@@ -68,7 +68,8 @@ def comparison(
     """
     ours, printed = pd.DataFrame(ours), pd.DataFrame(printed)
     try:
-        printed = printed.loc[ours.index, ours.columns]
+        if not all(map(pd.Index.equals, ours.axes, printed.axes)):  # Labels may repeat.
+            printed = printed.loc[ours.index, ours.columns]
     except KeyError as error:
         raise ValueError(f"printed lacks a row or column of ours: {error}") from None
     tolerance = checks.positive("tolerance", tolerance)
