@@ -212,8 +212,8 @@ def assert_shows_outlier(shown, place):
 def test_the_outlier_follows_the_mouse_and_the_keys(figure):
     shown = figure(OUTLIER)
     window, mouse = shown.data["window"], shown.page.mouse
-    assert_shows_outlier(shown, (12, -3))
-    mouse.move(*shown.pixel((12, -3), window))
+    assert_shows_outlier(shown, (-1.2, -3))
+    mouse.move(*shown.pixel((-1.2, -3), window))
     mouse.down()
     mouse.move(*shown.pixel((0.1, -3.7), window), steps=4)
     assert_shows_outlier(shown, (0, -3.6))
@@ -237,7 +237,7 @@ def test_a_finger_drags_the_outlier_but_scrolls_from_elsewhere(figure):
             "Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []}
         )
 
-    swipe((12, -3), (9, 3))
+    swipe((-1.2, -3), (9, 3))
     assert_shows_outlier(shown, (9, 3))
     swipe((3, -4), (3, 4))
     assert_shows_outlier(shown, (9, 3))
