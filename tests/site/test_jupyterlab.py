@@ -79,12 +79,12 @@ def test_arrow_keys_move_a_figure_and_leave_the_notebook_alone(site, open_in_lab
     with open_in_lab(kind, cells) as page:
         figure = page.locator(".mv-live")
         figure.locator("[data-value]").first.wait_for()
-        states = {figure.inner_text()}
+        states = {figure.inner_html()}
         for control in figure.locator("input, button, [tabindex]").all():
             control.focus()
             for key in [*ARROWS, "Space"]:
                 page.keyboard.press(key)
-                states.add(figure.inner_text())
+                states.add(figure.inner_html())
                 assert figure.evaluate("live => live.contains(document.activeElement)")
                 assert figure.is_visible()
         assert len(states) > 1
