@@ -2,6 +2,8 @@
 
 import re
 
+from bs4 import BeautifulSoup
+
 DATA_PAGE = """\
 # Data
 
@@ -29,20 +31,20 @@ claims.Run().settle("ad-fig1", "a crossing", claims.holds(True, "they cross"))
 
 def test_a_plain_build_reruns_a_page_just_when_its_inputs_change(new_book):
     book = new_book(data=DATA_PAGE)
-    result = book.build()
-    assert result.returncode == 0, result.stdout
-    (sentence,) = re.findall(
-        "Sonar has 208 rows in run .*", book.read("book/data.html")
-    )
-    assert "quick preview" not in book.read("book/data.html")
 
-    assert book.build().returncode == 0
-    assert sentence in book.read("book/data.html")
+    def rebuilt():
+        result = book.build()
+        assert result.returncode == 0, result.stdout
+        return BeautifulSoup(book.read("book/data.html"), "html.parser").text
+
+    first = rebuilt()
+    (sentence,) = re.findall("Sonar has 208 rows in run .*", first)
+    assert "quick preview" not in first
+    assert sentence in rebuilt()
 
     (sonar,) = book.library.rglob("sonar.csv")
     sonar.write_bytes(b"".join(sonar.read_bytes().splitlines(keepends=True)[:-1]))
-    assert book.build().returncode == 0
-    assert "Sonar has 207 rows" in book.read("book/data.html")
+    assert "Sonar has 207 rows" in rebuilt()
 
 
 def test_a_failing_cell_fails_a_plain_build(new_book):
