@@ -33,7 +33,9 @@ function rank(section, query) {
   const uses = whole.split(wanted).length - 1;
   let score = 1 + Math.min(uses, 9);
   if (section.isApi) {
-    score = `.${section.heading}`.endsWith(`.${query.trim()}`) ? 90 : score / 4;
+    // With an underscore, the query can only mean the function.
+    const named = query.includes("_") ? 110 : 90;
+    score = `.${section.heading}`.endsWith(`.${query.trim()}`) ? named : score / 4;
   } else if (terms.includes(wanted)) score = 100;
   else if (heading === wanted && title === wanted) score = 80;
   else if (heading === wanted) score += 40;
