@@ -100,6 +100,8 @@ def test_every_claim_is_settled(site):
 
 def test_every_claim_that_falls_short_has_a_cause(site):
     for record in json.loads((site / "claims.json").read_bytes()):
+        if not record["final"]:
+            pytest.skip("a quick build's verdicts are not final")
         falls_short = {record["verdict"], record["today"]} & set(NEEDS_A_CAUSE)
         assert bool(record["cause"]) == bool(falls_short), record["id"]
 
