@@ -15,13 +15,13 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats
 from smallsample.core.hyperplane import as_hyperplane
 from smallsample.experiments import batch_kernels
 from smallsample.experiments.stopping import Stop
+from smallsample.experiments.study import seeded_copy
 from smallsample.grids.census import Grids
 from smallsample.grids.model import cell_centers
 from smallsample.rules.base import Rule, checked_planes, checked_scores, runs_in_batches
@@ -107,15 +107,7 @@ def _estimator_error(
     estimator: Any, batch: Batch, fit: np.intp, rng: np.random.Generator
 ) -> float:
     """Fit any scikit-learn classifier to one sample, and return its error."""
-    fresh = clone(estimator)
-    seed = int(rng.integers(2**31))
-    unseeded = {
-        name: seed
-        for name, value in fresh.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    }
-    if unseeded:
-        fresh.set_params(**unseeded)
+    fresh = seeded_copy(estimator, int(rng.integers(2**31)))
     # Copies: an estimator may work in place, and the next rule needs the same data.
     fresh.fit(batch.X[fit].copy(), (batch.signs[fit] > 0).astype(np.int64))
     plane, cell_signs = as_hyperplane(fresh), batch.cell_signs[fit, None]

@@ -96,8 +96,8 @@ def take(X: Any, rows: Labels) -> Any:
     return X.take(rows, axis=0)
 
 
-def fitted(name: str, rule: Any, X: Any, y: np.ndarray, seed: int) -> Any:
-    """Fit a copy of the rule, giving `seed` to each part of it that has none."""
+def seeded_copy(rule: Any, seed: int) -> Any:
+    """Return an unfitted copy, giving `seed` to each part of it that has none."""
     fresh = clone(rule)
     unseeded = {
         parameter: seed
@@ -106,6 +106,12 @@ def fitted(name: str, rule: Any, X: Any, y: np.ndarray, seed: int) -> Any:
     }
     if unseeded:
         fresh.set_params(**unseeded)
+    return fresh
+
+
+def fitted(name: str, rule: Any, X: Any, y: np.ndarray, seed: int) -> Any:
+    """Fit a seeded copy of the rule."""
+    fresh = seeded_copy(rule, seed)
     try:
         fresh.fit(X, y)
     except Exception as error:
