@@ -18,11 +18,15 @@ JUNK = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 @dataclass
 class Submission:
-    """What a student handed in for one assignment; `cells` is None if unreadable."""
+    """What a student handed in for one assignment; `cells` is None if unreadable.
+
+    `beside` holds the other files, by their paths from the notebook's folder.
+    """
 
     file: str
     cells: list[NotebookNode] | None
     notes: list[str] = field(default_factory=list)
+    beside: dict[str, bytes] = field(default_factory=dict)
 
 
 def readable(name: str) -> str:
@@ -72,6 +76,7 @@ def submissions_in(
                 continue
             try:
                 submission = Submission(file, read_cells(path, folder))
+                submission.beside = _files_beside(path)
             except ValueError as error:
                 submission = Submission(file, None, [f"{file} {error}"])
             if name := _assignment_of(submission, released):
@@ -79,6 +84,18 @@ def submissions_in(
             else:
                 others.extend(submission.notes or [file])
     return {n: _choose(n, found[n], released[n]) for n in found}, others
+
+
+def _files_beside(notebook: Path) -> dict[str, bytes]:
+    paths = {p.relative_to(notebook.parent): p for p in notebook.parent.rglob("*")}
+    return {
+        inside.as_posix(): path.read_bytes()
+        for inside, path in sorted(paths.items())
+        if path.is_file()
+        and not path.is_symlink()
+        and path.suffix != ".ipynb"
+        and not any(map(is_junk, inside.parts))
+    }
 
 
 def read_cells(path: Path, folder: Path) -> list[NotebookNode]:

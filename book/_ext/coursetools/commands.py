@@ -2,16 +2,16 @@
 
 import argparse
 import logging
-import subprocess
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from nbgrader.converters import NbGraderException
 from traitlets.log import get_logger
 
+from coursetools import marking
 from coursetools.course import Course, CourseError, log
 from coursetools.grade import DEFAULT_TIMEOUT, grade
 from coursetools.release import release
@@ -58,20 +58,7 @@ def _grade(course: Course, options: argparse.Namespace) -> int:
 
 
 def _mark(course: Course, options: argparse.Namespace) -> int:
-    if not course.students:
-        raise CourseError(f"Nothing has been graded in {course.folder}. Grade first.")
-    print("When you have finished, press Ctrl-C and grade again to update the sheet.")
-    command = [
-        sys.executable,
-        "-m",
-        "jupyterlab",
-        "--LabApp.default_url=/formgrader/gradebook",
-    ]
-    with subprocess.Popen([*command, *options.extra], cwd=course.root) as server:
-        while server.poll() is None:
-            with suppress(KeyboardInterrupt):  # Jupyter gets it too, and asks.
-                server.wait()
-    return server.returncode
+    return marking.serve(course, options.extra)
 
 
 @contextmanager

@@ -1,26 +1,19 @@
 """nbgrader's execution step, made to outlast a student's code and to keep secrets."""
 
-import builtins
 import subprocess
 import tempfile
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbformat import NotebookNode, v4
-from nbgrader.preprocessors import ClearHiddenTests, Execute
+from nbformat import NotebookNode
+from nbgrader.preprocessors import Execute
 
-from coursetools.course import log
+from coursetools.failures import conceal, error_output
 from coursetools.sources import role
 
 TIMED_OUT, CRASHED = "timed out", "crashed the kernel"
 MAX_OUTPUTS, MAX_CHARACTERS = 100, 10_000  # for a cell, and for one piece of its text
-REASONS = {
-    "AssertionError": "The result was not the expected one.",
-    "NotImplementedError": "A function that this test needs has not been written.",
-    "NameError": "A name was not defined. Did an earlier cell fail?",
-    "LibraryUsed": "The function called a library that this task rules out.",
-}
 
 
 class CarefulExecute(Execute):
@@ -45,9 +38,9 @@ class CarefulExecute(Execute):
         nb.cells = in_order
         for cell in nb.cells:
             if what := self.stopped.get(cell.id):
-                cell.outputs = [_error("Stopped", f"This cell {what}.")]
+                cell.outputs = [error_output("Stopped", f"This cell {what}.")]
             if role(cell) == "hidden":
-                _conceal(cell, self.stopped, resources)
+                conceal(cell, self.stopped, resources)
         nb.metadata["stopped"] = self.stopped
         return nb, resources
 
@@ -99,26 +92,3 @@ class CarefulExecute(Execute):
     def setup_kernel(self, **kwargs: Any) -> Any:
         silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         return super().setup_kernel(**silent, **kwargs)
-
-
-def _conceal(cell: NotebookNode, stopped: dict[str, str], resources: dict) -> None:
-    """Leave only the test's title and the kind of failure; the log gets the rest.
-
-    This also drops warnings, for which nbgrader would give a correct answer nothing.
-    """
-    ClearHiddenTests().preprocess_cell(cell, resources, 0)
-    errors = [output for output in cell.outputs if output.output_type == "error"]
-    if cell.id in stopped:
-        return
-    if not errors:
-        cell.outputs = [v4.new_output("stream", name="stdout", text="Passed.")]
-        return
-    name, student = errors[0].ename, resources["nbgrader"]["student"]
-    log.warning("%s failed %s: %s: %s", student, cell.id, name, errors[0].evalue)
-    known = name if hasattr(builtins, name) or name == "LinAlgError" else "an error"
-    cell.outputs = [_error("Failed", REASONS.get(name, f"The code raised {known}."))]
-
-
-def _error(name: str, message: str) -> NotebookNode:
-    lines = [f"{name}. {message}"]
-    return v4.new_output("error", ename=name, evalue=message, traceback=lines)

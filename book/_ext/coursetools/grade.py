@@ -38,7 +38,9 @@ def grade(
             if submission and submission.cells is not None:
                 print(f"{student}, {name}: ", end="", flush=True)
                 _bring_up_to_date(submission.cells, released[name], course)
-                notebook, repairs = repair(submission.cells, released[name])
+                notebook, repairs = repair(
+                    submission.cells, released[name], submission.beside
+                )
                 record["notes"] = submission.notes + repairs
                 _grade_one(course, student, name, notebook, record, timeout, force)
                 print(record["status"])
@@ -115,7 +117,9 @@ def _grade_one(
             record["status"] = "failed: nbgrader could not grade it, see grading.log"
             return
         record["digest"] = inputs
-    stopped = course.read("autograded", name, identity).metadata["stopped"]
+    outcome = course.read("autograded", name, identity).metadata
+    stopped = outcome["stopped"]
+    record["notes"] += outcome.get("notes", [])
     record["stopped_at"] = timeout if stopped else None
     for what in sorted(set(stopped.values())):
         cells = ", ".join(cell for cell in stopped if stopped[cell] == what)

@@ -18,7 +18,9 @@ ONLY_CODE = "No written answer. The experiment above may still earn points."
 
 
 def repair(
-    cells: list[NotebookNode], released: NotebookNode
+    cells: list[NotebookNode],
+    released: NotebookNode,
+    beside: dict[str, bytes] | None = None,
 ) -> tuple[NotebookNode, list[str]]:
     """Return the notebook to grade, and what had to be put right."""
     notebook = deepcopy(released)
