@@ -61,9 +61,9 @@ def _mark_code(page: BeautifulSoup) -> None:
 
 
 def _mark_prose(page: BeautifulSoup) -> None:
-    """Start a cell at each heading, and fold each solution under a heading."""
-    for heading in page.select("h2, h3, h4"):
-        heading.insert_before(_marker(page, BREAK))
+    """Start a cell at each heading and question, and fold each solution."""
+    for opening in page.select("h2, h3, h4, div.question"):
+        opening.insert_before(_marker(page, BREAK))
     for box in page.select("div.exercise, div.solution"):
         title = box.find(class_="admonition-title")
         is_solution = "solution" in box["class"]

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 
 from bs4 import Tag
+from bs4.element import PreformattedString
 from markdownify import ATX, MarkdownConverter
 
 Tags = set[str]
@@ -64,6 +65,23 @@ class NotebookMarkdown(MarkdownConverter):
         if "admonition" in el.get("class", []):
             return "\n" + self.convert_blockquote(el, text, parent_tags)
         return super().convert_div(el, text, parent_tags)
+
+    def convert_details(self, el: Tag, text: str, parent_tags: Tags) -> str:
+        if "choice" not in el.get("class", []):
+            return text
+        return f"\n\n<details>\n{text.strip()}\n\n</details>\n\n"
+
+    def convert_summary(self, el: Tag, text: str, parent_tags: Tags) -> str:
+        """JupyterLab reads formulas here, but no Markdown, so the rest stays HTML."""
+        if "choice" not in el.parent.get("class", []):
+            return text
+        for words in el.find_all(string=True):
+            words.replace_with(words.replace("$", r"\$"))
+        for math in el.select("span.math"):
+            math.replace_with(PreformattedString(f"${tex(math)}$"))
+        for span in el.select("span"):
+            span.unwrap()
+        return f"{el}\n\n"
 
     def convert_dt(self, el: Tag, text: str, parent_tags: Tags) -> str:
         return f"\n\n**{text.strip()}**\n\n"

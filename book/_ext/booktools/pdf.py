@@ -36,6 +36,11 @@ DOCUMENT = """\
 
 SCREEN_ONLY = "script, .headerlink, .toctree-wrapper, .run-links, .viewcode-link"
 APPENDIX = "The folded code"
+ANSWERS = "Answers to the questions"
+WHERE_ANSWERS = (
+    "Each question has one right choice. "
+    'The <a href="#question-answers">answers</a> are at the end of the chapter.'
+)
 
 NUMBER_CONTENTS = """numbers => document.querySelectorAll(".book-contents a").forEach(
   link => link.dataset.page = numbers[link.hash.slice(1)])"""
@@ -51,6 +56,8 @@ def join_pages(files: list[Path], static: Path) -> str:
     styles = front.select("link[rel=stylesheet]")
     for style in styles:
         style["href"] = urljoin(url, style["href"])
+    for article in articles.values():
+        _move_answers(article)
     _link_articles(articles)
     appendix = _fold_code(articles.values())
     notice = front.select_one(".bd-header-announcement")
@@ -64,6 +71,27 @@ def join_pages(files: list[Path], static: Path) -> str:
         articles="\n".join(map(str, articles.values())),
         appendix=appendix,
     )
+
+
+def _move_answers(article: Tag) -> None:
+    """Paper cannot fold, so the questions' explanations go to the chapter's end."""
+    hint = article.select_one(".question-hint")
+    if hint is None:
+        return
+    parts = [f'<h2 id="question-answers">{ANSWERS}</h2>']
+    for question in article.select("div.question"):
+        number = question.strong.text
+        parts.append(f'<div><p><a href="#{question["id"]}">{number}</a></p>')
+        for choice in question.select("details"):
+            reason = choice.p.extract().decode_contents()
+            parts.append(f"<p>{choice.strong} {reason}</p>")
+            choice.summary.name = "p"
+            choice.unwrap()
+        parts.append("</div>")
+    answers = f'<section class="question-answers">{"".join(parts)}</section>'
+    article.section.append(BeautifulSoup(answers, "html.parser"))
+    hint.clear()
+    hint.append(BeautifulSoup(WHERE_ANSWERS, "html.parser"))
 
 
 def _link_articles(articles: dict[str, Tag]) -> None:

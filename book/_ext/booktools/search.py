@@ -22,7 +22,8 @@ INDEX = "_static/passages.js"
 NOT_PROSE = (
     "script, style, pre, .headerlink, .section-number, .caption-number, div.math, "
     ".toctree-wrapper, .run-links, details.hide, details.criteria, .claim-table, "
-    ".smallsample-movable, .dataframe > :not(caption), .viewcode-link"
+    ".smallsample-movable, .dataframe > :not(caption), .viewcode-link, "
+    ".question, .question-hint"  # Out of its place, a wrong choice reads as a fact.
 )
 PASSAGES = "p, caption, .report-entry > div, .smallsample-claim > div"
 
