@@ -11,6 +11,7 @@ MODULES = (
     "values",
     "verdicts",
     "findings",
+    "quiz",
     "report",
     "quotes",
     "search",
