@@ -95,6 +95,6 @@ def test_a_chapter_answers_first_and_closes_alike(source):
     headings = re.findall(r"^## (.*)", "\n".join(prose), re.M)
     settles = "run.settle" in text
     closing = "What replicated" if settles else "What we found"
-    assert headings[-3:] == [closing, "Exercises", "Further reading"]
+    assert headings[-4:] == [closing, "Check yourself", "Exercises", "Further reading"]
     assert ("run.summary()" in text) == settles
     assert "{cite:" in text[text.index("## Further reading") :]

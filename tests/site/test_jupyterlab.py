@@ -103,3 +103,20 @@ def test_prose_follows_the_run_and_its_values_stay_text(open_in_lab):
         output.get_by_text(f"rows: {odd}.").wait_for()
         output.locator("mjx-container").first.wait_for()
         assert output.locator("mjx-container").count() == 1
+
+
+def test_a_question_is_answered_by_keyboard(sample_book, open_in_lab):
+    notebook = nbformat.reads(sample_book.read("notebooks/sample.ipynb"), 4)
+    cells = [cell for cell in notebook.cells if "Question 1." in cell.source]
+    with open_in_lab("question", cells) as page:
+        first, second, third = (
+            page.locator(".jp-Cell details").nth(n) for n in range(3)
+        )
+        first.locator("summary mjx-container").wait_for()
+        assert first.locator("summary em").inner_text() == "alchemist"
+        assert third.inner_text().strip() == "C. x_i <b> 0 costs $1 or $2"
+        first.locator("summary").focus()
+        page.keyboard.press("Tab")
+        page.keyboard.press("Space")
+        assert "Right. See Theorem 1.1." in second.inner_text()
+        assert "Wrong." not in page.inner_text(".jp-Notebook")

@@ -141,6 +141,9 @@ def test_the_pdf_has_every_page_and_a_numbered_contents(
     links = [note.get_object() for sheet in sheets for note in sheet.get("/Annots", [])]
     outside = [link["/A"]["/URI"] for link in links if "/A" in link]
     assert len(outside) < len(links) and all(u.startswith("http") for u in outside)
+    asked, answers = whole.split("Answerstothequestions")
+    assert "Question2.Whatishalfoftwo?A.OneB.Four" in asked and "Right." not in asked
+    assert "Question2.A.Right.Twoonesmaketwo.B.Wrong.Thatdoublesit." in answers
     lesson, appendix = whole.rsplit("Thefoldedcode", 1)
     assert "run.settle" in appendix and "run.settle" not in lesson
     assert "run.check" not in whole
