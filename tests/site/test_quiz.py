@@ -41,7 +41,7 @@ def built(tmp_path_factory):
     """Build a page for each question above, with no kernel. Return pages and errors."""
     folder, errors = tmp_path_factory.mktemp("quiz"), io.StringIO()
     blocks = {name: parts for name, (parts, _) in MALFORMED.items()}
-    blocks["index"] = [STEM, "One\n: Right.\n  It *is*.", WRONG]
+    blocks["index"] = [STEM, "One\n: Right.\n  It *is* so.", WRONG]
     for name, parts in blocks.items():
         text = "\n\n".join(["# Title", "```{question}", *parts, "```"])
         (folder / f"{name}.md").write_text(text, encoding="utf-8")
@@ -67,8 +67,10 @@ def test_a_sound_question_keeps_its_words(built):
     html, errors = built
     assert "index.md" not in errors
     page = BeautifulSoup((html / "index.html").read_bytes(), "html.parser")
-    words = " ".join(page.select_one(".question").text.split())
-    assert words == "Question 1. Which? A. One Right. It is. B. Two Wrong. It is not."
+    words = " ".join(page.select_one(".question").get_text(" ").split())
+    assert (
+        words == "Question 1. Which? A. One Right. It is so. B. Two Wrong. It is not."
+    )
 
 
 def answers(text):

@@ -27,7 +27,7 @@ def open_tag(writer: HTML5Translator, node: Tag) -> None:
 
 
 def close_tag(writer: HTML5Translator, node: Tag) -> None:
-    writer.body.append(f"</{node['tag']}>\n")
+    writer.body.append(f"</{node['tag']}>")
 
 
 class Question(SphinxDirective):
