@@ -11,7 +11,7 @@ IN_COURSE := $${COURSE:+--course "$$COURSE"}
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Recipes read these from the environment, so an odd path stays one piece of text.
-export NOTEBOOKS SUBMISSIONS SEED COURSE TIMEOUT
+export NOTEBOOKS SUBMISSIONS ROSTER ASSIGNMENT COLUMN SEED COURSE TIMEOUT
 
 .PHONY: help book update pdf lab coursework grade mark test lint bench clean
 
@@ -37,11 +37,13 @@ lab: update ## Open the notebooks in JupyterLab; your edits in my-notebooks are 
 	$(TOOL) booktools.lab "$$NOTEBOOKS"
 	$(BIN)/jupyter lab "$$NOTEBOOKS/README.ipynb"
 
-coursework: $(READY) ## Write the student notebooks to _build/coursework/release
+coursework: $(READY) ## Write the student notebooks to my-courses/coursework/release
 	$(MANAGE) release $${SEED:+--seed "$$SEED"} $(IN_COURSE)
 
-grade: $(READY) ## Grade SUBMISSIONS=folder; write grades.csv and feedback
-	$(MANAGE) grade "$$SUBMISSIONS" $${TIMEOUT:+--timeout "$$TIMEOUT"} $(IN_COURSE)
+grade: $(READY) ## Grade SUBMISSIONS=download.zip with ROSTER=export.csv, or a folder
+	$(MANAGE) grade "$$SUBMISSIONS" $${ROSTER:+--roster "$$ROSTER"} \
+	$${ASSIGNMENT:+--assignment "$$ASSIGNMENT"} $${COLUMN:+--column "$$COLUMN"} \
+	$${TIMEOUT:+--timeout "$$TIMEOUT"} $(IN_COURSE)
 
 mark: $(READY) ## Open nbgrader to mark the written answers
 	$(MANAGE) mark $(IN_COURSE)

@@ -83,11 +83,11 @@ EXPECTED = {
     "tampered": (2, "graded: ", "edited cells", "duplicated cells", "deleted cells"),
     "'=1+1": (3, "graded"),
     ACCENTED: (5, "graded: submitted as work/final (2).ipynb"),
-    "corrupt": (0, "unreadable: assignment-1.ipynb is corrupt"),
-    "empty": (0, "unreadable: assignment-1.ipynb is empty"),
-    "zipped": (0, "missing: found only work.zip"),
-    "absent": (0, "missing: nothing submitted"),
-    "stray.ipynb": (0, "skipped: "),
+    "corrupt": (None, "unreadable: assignment-1.ipynb is corrupt"),
+    "empty": (None, "unreadable: assignment-1.ipynb is empty"),
+    "zipped": (None, "missing: found only work.zip"),
+    "absent": (None, "missing: nothing submitted"),
+    "stray.ipynb": (None, "skipped: "),
 }
 
 
@@ -99,7 +99,7 @@ def test_everyone_has_a_row_and_junk_has_none(rows):
 def test_a_row_has_its_score_and_says_what_happened(rows, student):
     score, start, *mentions = EXPECTED[student]
     row = rows[student]
-    assert float(row["score"]) == score
+    assert row["score"] == ("" if score is None else f"{score:.1f}")
     assert float(row["awaiting_marking"]) == (4 if start.startswith("graded") else 0)
     assert row["status"].startswith(start)
     assert all(words in row["status"] for words in mentions)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from coursetools.course import FORMAT
 from coursetools.execute import CarefulExecute
 
 
@@ -89,6 +90,6 @@ def test_a_wrong_folder_is_refused(term, capsys, folder, message):
 
 
 def test_a_course_from_a_later_version_is_refused(term, capsys):
-    term.course.record.write_text(json.dumps({"format": 2}), encoding="utf-8")
+    term.course.record.write_text(json.dumps({"format": FORMAT + 1}), encoding="utf-8")
     assert term.run("release") == 1
     assert "newer version" in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -12,7 +13,8 @@ from nbformat import NotebookNode, from_dict
 
 from coursetools.sources import role
 
-MAX_MEGABYTES = 50
+MAX_MEGABYTES, MAX_MEGABYTES_BESIDE = 50, 20  # a notebook; all the files beside it
+SAME_TIME = 60  # seconds; copying a folder gives its files dates about this close
 JUNK = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
@@ -27,6 +29,7 @@ class Submission:
     cells: list[NotebookNode] | None
     notes: list[str] = field(default_factory=list)
     beside: dict[str, bytes] = field(default_factory=dict)
+    path: Path | None = None
 
 
 def readable(name: str) -> str:
@@ -47,12 +50,24 @@ def is_junk(name: str) -> bool:
     return name.startswith(".") or name in JUNK
 
 
+def entries(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.iterdir()) if not is_junk(path.name)]
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Return the files at any depth, by their paths from the folder."""
+    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
+    return {
+        readable(inside.as_posix()): path
+        for inside, path in paths.items()
+        if not path.is_dir() and not any(map(is_junk, inside.parts))
+    }
+
+
 def students_in(folder: Path) -> tuple[dict[str, list[Path]], list[str]]:
     """Return each student's folders, and the names of files that are in none."""
     students, loose = defaultdict(list), []
-    for path in sorted(folder.iterdir()):
-        if is_junk(path.name):
-            continue
+    for path in entries(folder):
         if path.is_dir():
             students[readable(path.name)].append(path)
         else:
@@ -66,17 +81,12 @@ def submissions_in(
     """Return a student's work by assignment, and the files that match none."""
     found, others = defaultdict(list), []
     for folder in folders:
-        for path in sorted(folder.rglob("*")):
-            inside = path.relative_to(folder)
-            if path.is_dir() or any(map(is_junk, inside.parts)):
-                continue
-            file = readable(inside.as_posix())
+        for file, path in files_in(folder).items():
             if ".ipynb" not in path.name.lower():
                 others.append(file)
                 continue
             try:
-                submission = Submission(file, read_cells(path, folder))
-                submission.beside = _files_beside(path)
+                submission = Submission(file, read_cells(path, folder), path=path)
             except ValueError as error:
                 submission = Submission(file, None, [f"{file} {error}"])
             if name := _assignment_of(submission, released):
@@ -86,16 +96,24 @@ def submissions_in(
     return {n: _choose(n, found[n], released[n]) for n in found}, others
 
 
-def _files_beside(notebook: Path) -> dict[str, bytes]:
-    paths = {p.relative_to(notebook.parent): p for p in notebook.parent.rglob("*")}
-    return {
-        inside.as_posix(): path.read_bytes()
-        for inside, path in sorted(paths.items())
-        if path.is_file()
-        and not path.is_symlink()
-        and path.suffix != ".ipynb"
-        and not any(map(is_junk, inside.parts))
+def _add_files_beside(submission: Submission) -> None:
+    paths = {
+        file: path
+        for file, path in files_in(submission.path.parent).items()
+        if path.is_file() and not path.is_symlink() and path.suffix != ".ipynb"
     }
+    room, left_out = MAX_MEGABYTES_BESIDE * 10**6, []
+    for file in sorted(paths, key=lambda file: paths[file].stat().st_size):
+        room -= paths[file].stat().st_size
+        if room >= 0 and os.access(paths[file], os.R_OK):
+            submission.beside[file] = paths[file].read_bytes()
+        else:
+            left_out.append(file)
+    if left_out:
+        submission.notes.append(
+            f"files left out, past {MAX_MEGABYTES_BESIDE} MB in all or not readable "
+            f"({', '.join(left_out[:5])})"
+        )
 
 
 def read_cells(path: Path, folder: Path) -> list[NotebookNode]:
@@ -154,20 +172,49 @@ def _assignment_of(
 
 
 def _choose(name: str, files: list[Submission], released: NotebookNode) -> Submission:
-    """Prefer the properly named file if it holds any work, and else the fullest."""
+    """Take the latest copy that holds work; failing dates, the properly named one."""
     stubs = {cell.source for cell in released.cells}
     answers = {c.id for c in released.cells if role(c) and c.metadata.nbgrader.solution}
 
-    def merit(file: Submission) -> tuple[bool, bool, int, bool]:
-        new = [cell for cell in file.cells or [] if cell.source not in stubs]
-        proper = file.file == f"{name}.ipynb"
-        answered = sum(cell.name in answers for cell in new)
-        return file.cells is not None, proper and bool(new), answered, proper
+    def new(file: Submission) -> list[NotebookNode]:
+        return [cell for cell in file.cells or [] if cell.source not in stubs]
 
-    best = max(files, key=merit)
-    if best.cells is not None and best.file != f"{name}.ipynb":
-        best.notes.append(f"submitted as {best.file}")
+    def answered(file: Submission) -> int:
+        return sum(cell.name in answers for cell in new(file))
+
+    readable = [file for file in files if file.cells is not None]
+    worked = list(filter(answered, files)) or list(filter(new, files))
+    best = max(
+        _latest(worked) if worked else readable or files,
+        key=lambda file: (file.file == f"{name}.ipynb", answered(file)),
+    )
+    if best.cells is not None:
+        if best.file != f"{name}.ipynb":
+            best.notes.append(f"submitted as {best.file}")
+        _add_files_beside(best)
     for other in files:
         if other is not best:
-            best.notes.extend(other.notes or [f"another copy not graded: {other.file}"])
+            fuller = ", which has more answers" * (answered(other) > answered(best))
+            note = f"another copy not graded: {other.file}{fuller}"
+            best.notes.extend(other.notes or [note])
     return best
+
+
+def _latest(files: list[Submission]) -> list[Submission]:
+    """Go by a count in the names, as in hw-1 and hw-2, and then by the dates.
+
+    Either of hw and hw (1) may have been saved last, so there the dates come first.
+    """
+
+    def highest(files: list[Submission], same_form: bool) -> list[Submission]:
+        series = defaultdict(list)
+        for file in files:
+            numbers = [int(digits) for digits in re.findall(r"\d+", file.file)]
+            words = re.sub(r"[\W\d_]", "", file.file)
+            series[words, same_form and len(numbers)].append((numbers, file))
+        return [max(copies, key=lambda copy: copy[0])[1] for copies in series.values()]
+
+    files = highest(files, same_form=True)
+    dates = [file.path.stat().st_mtime for file in files]
+    recent = [f for f, date in zip(files, dates) if date >= max(dates) - SAME_TIME]
+    return highest(recent, same_form=False)

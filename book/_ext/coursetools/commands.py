@@ -11,9 +11,10 @@ from pathlib import Path
 from nbgrader.converters import NbGraderException
 from traitlets.log import get_logger
 
-from coursetools import marking
+from coursetools import home, identity, marking
+from coursetools.collect import readable
 from coursetools.course import Course, CourseError, log
-from coursetools.grade import DEFAULT_TIMEOUT, grade
+from coursetools.grade import DEFAULT_TIMEOUT, grade, stale_students
 from coursetools.release import release
 from coursetools.sources import ROOT
 
@@ -25,9 +26,13 @@ def main(arguments: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     options.extra = extra
     try:
-        course = Course(options.course)
+        course = Course(home.settle(options.course, ROOT))
+        course.update_config()
         with _logging_to(course.root / "grading.log"):
-            return options.run(course, options)
+            code = options.run(course, options)
+        for notice in course.notices:
+            print(f"\n{notice}")
+        return code
     except (CourseError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
     except NbGraderException:
@@ -41,12 +46,22 @@ def _release(course: Course, options: argparse.Namespace) -> int:
     release(course, options.seed)
     print(f"Hand out (seed {course.seed}): {course.folder / 'release'}")
     print(f"Keep to yourself:  {course.folder / 'solutions'}")
+    for name, students in stale_students(course).items():
+        course.notices.append(
+            f"Stale until you grade again, in {name}: {'; '.join(students)}"
+        )
     return 0
 
 
 def _grade(course: Course, options: argparse.Namespace) -> int:
     rows = grade(
-        course, options.submissions, timeout=options.timeout, force=options.force
+        course,
+        options.submissions,
+        timeout=options.timeout,
+        force=options.force,
+        roster=options.roster,
+        assignment=options.assignment,
+        column=options.column,
     )
     counts = Counter(row["status"].partition(":")[0] for row in rows)
     waiting = sum(row["awaiting_marking"] > 0 for row in rows)
@@ -59,6 +74,12 @@ def _grade(course: Course, options: argparse.Namespace) -> int:
 
 def _mark(course: Course, options: argparse.Namespace) -> int:
     return marking.serve(course, options.extra)
+
+
+def _merge(course: Course, options: argparse.Namespace) -> int:
+    identity.merge(course, readable(options.old), readable(options.new))
+    print(f'"{options.old}" is joined to "{options.new}". Grade again.')
+    return 0
 
 
 @contextmanager
@@ -91,8 +112,16 @@ def _whole_number(least: int) -> Callable[[str], int]:
 
 def _folder(text: str) -> Path:
     if not text:
-        raise argparse.ArgumentTypeError("name a folder: make grade SUBMISSIONS=folder")
+        raise argparse.ArgumentTypeError("name a folder")
     return Path(text).expanduser()
+
+
+def _path_if_any(text: str) -> Path | None:
+    return _folder(text) if text else None
+
+
+def _assignment(text: str) -> str:
+    return f"assignment-{text}" if text.isdecimal() else text
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -106,7 +135,7 @@ def _parser() -> argparse.ArgumentParser:
             "--course",
             type=_folder,
             default=ROOT / "_build" / "coursework",
-            help="the folder for this term's files (default: _build/coursework)",
+            help=f"the folder for this term's files (default: {home.KEPT}/coursework)",
         )
         return sub
 
@@ -118,8 +147,23 @@ def _parser() -> argparse.ArgumentParser:
     )
     sub = command("grade", _grade, "run the submissions; write grades and feedback")
     sub.add_argument(
-        "submissions", type=_folder, help="a folder of <student>/<assignment>.ipynb"
+        "submissions",
+        nargs="?",
+        type=_path_if_any,
+        help="Canvas's or Moodle's download, or a folder of <student>/<notebook>, "
+        "zipped or not (default: only bring earlier grades up to date)",
     )
+    sub.add_argument(
+        "--roster",
+        type=_path_if_any,
+        help="Canvas's gradebook export, or Moodle's grading worksheet",
+    )
+    sub.add_argument(
+        "--assignment",
+        type=_assignment,
+        help="the one to grade (default for a download: that of most notebooks)",
+    )
+    sub.add_argument("--column", help="the assignment's title or number in Canvas")
     sub.add_argument(
         "--timeout",
         type=_whole_number(1),
@@ -128,4 +172,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--force", action="store_true", help="rerun unchanged work too")
     command("mark", _mark, "open nbgrader's marking pages; other options go to Jupyter")
+    sub = command("merge", _merge, "join two names in grades.csv that are one person")
+    sub.add_argument("old", help="the name to drop")
+    sub.add_argument("new", help="the name to keep")
     return parser

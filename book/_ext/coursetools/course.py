@@ -6,6 +6,7 @@ import logging
 import os
 import sysconfig
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,21 @@ import nbformat
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, BaseConverter
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import URL
 from sqlalchemy.exc import SAWarning
 from traitlets.config import Config
 
 from coursetools.sources import DEFAULT_SEED
 
-FORMAT = 1  # of course.json
+FORMAT = 2  # of course.json
 COURSE_ID = "default_course"  # nbgrader's preprocessors assume this one.
+# nbgrader would put the folder's name into this address, without escaping it.
+DB_SETTING = 'c.CourseDirectory.db_url = "sqlite:///gradebook.db"'
 NBGRADER_CONFIG = f"""\
 c = get_config()
 c.CourseDirectory.course_id = "{COURSE_ID}"
 c.Exchange.root = "exchange"
+{DB_SETTING}
 """
 
 log = logging.getLogger("coursetools")
@@ -39,13 +44,17 @@ class Course:
     ``nbgrader`` is an ordinary nbgrader course, whose gradebook holds every score.
     Beside the gradebook, ``course.json`` keeps the seed, a digest of every cell ever
     released, and for each student and assignment the status and what was last graded.
+    It also keeps the `keys` by which a platform knows each student, and the Canvas
+    `columns` that the instructor named. `notices` are for the end of this command.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.root = self.folder / "nbgrader"
         self.record = self.root / "course.json"
-        self.db_url = f"sqlite:///{self.root / 'gradebook.db'}"
+        self.db_url = str(
+            URL.create("sqlite", database=str(self.root / "gradebook.db"))
+        )
         saved: dict[str, Any] = {"format": FORMAT}
         if self.record.exists():
             try:
@@ -58,6 +67,9 @@ class Course:
         self.assignments: list[str] = saved.get("assignments", [])
         self.released_cells: set[str] = set(saved.get("released_cells", []))
         self.students: dict[str, dict[str, Any]] = saved.get("students", {})
+        self.keys: dict[str, str] = saved.get("keys", {})
+        self.columns: dict[str, str] = saved.get("columns", {})
+        self.notices: list[str] = []
 
     def save(self) -> None:
         saved = {
@@ -66,10 +78,29 @@ class Course:
             "assignments": self.assignments,
             "released_cells": sorted(self.released_cells),
             "students": self.students,
+            "keys": self.keys,
+            "columns": self.columns,
         }
         draft = self.record.with_suffix(".tmp")
         draft.write_text(json.dumps(saved, indent=1), encoding="utf-8")
         draft.replace(self.record)
+
+    @staticmethod
+    def blank_record() -> dict[str, Any]:
+        return {"status": "missing: nothing submitted"}
+
+    def graded_records(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Yield the student, the assignment and the record of all work with a score."""
+        for student, records in self.students.items():
+            for name, record in records.items():
+                if "digest" in record:
+                    yield student, name, record
+
+    def update_config(self) -> None:
+        """Add what a course of format 1 lacks, and keep the instructor's settings."""
+        path = self.root / "nbgrader_config.py"
+        if path.exists() and "db_url" not in (text := path.read_text(encoding="utf-8")):
+            path.write_text(f"{text.rstrip()}\n{DB_SETTING}\n", encoding="utf-8")
 
     def gradebook(self) -> Gradebook:
         # To make a gradebook nbgrader runs alembic, which must be on the PATH.
@@ -84,6 +115,12 @@ class Course:
 
     def read(self, step: str, name: str, student: str = ".") -> nbformat.NotebookNode:
         return nbformat.read(self.path(step, name, student), as_version=4)
+
+    def released(self) -> dict[str, nbformat.NotebookNode]:
+        return {name: self.read("release", name) for name in self.assignments}
+
+    def page(self, name: str, student: str) -> Path:
+        return self.folder / "feedback" / student / f"{name}.html"
 
     def graded(self, name: str, student: str) -> nbformat.NotebookNode | None:
         """Return the notebook that `grade` ran, unless it has since been replaced.

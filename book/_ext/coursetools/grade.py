@@ -1,6 +1,7 @@
-"""Take a folder of submissions through nbgrader's autograder."""
+"""Take the submissions through nbgrader's autograder."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, NbGraderException
 from traitlets.config import Config
 
-from coursetools import collect
-from coursetools.course import Course, CourseError, digest, write_notebook
+from coursetools import collect, late, sources, upload
+from coursetools.course import Course, digest, write_notebook
+from coursetools.download import Download, opened
 from coursetools.execute import CarefulExecute
 from coursetools.release import release
 from coursetools.repair import repair
@@ -22,50 +24,119 @@ DEFAULT_TIMEOUT = 120  # seconds for one cell
 
 
 def grade(
-    course: Course, folder: Path, *, timeout: int = DEFAULT_TIMEOUT, force: bool = False
+    course: Course,
+    folder: Path | None,
+    *,
+    timeout: int = DEFAULT_TIMEOUT,
+    force: bool = False,
+    roster: Path | None = None,
+    assignment: str | None = None,
+    column: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Grade what is new or changed, and return the rows of the grade sheet."""
-    students, loose = _students(course, folder)
-    if not course.assignments:
+    """Grade what is new, changed or stale, and return the rows of the grade sheet."""
+    if not course.assignments and folder and folder.exists():
         release(course)
-    released = {name: course.read("release", name) for name in course.assignments}
-    for student in sorted(students.keys() | course.students.keys()):
-        found, others = collect.submissions_in(students.get(student, []), released)
-        records = course.students.setdefault(student, {})
-        for name in course.assignments:
-            record = records.setdefault(name, {"status": "missing: nothing submitted"})
-            submission = found.get(name)
-            if submission and submission.cells is not None:
-                print(f"{student}, {name}: ", end="", flush=True)
-                _bring_up_to_date(submission.cells, released[name], course)
-                notebook, repairs = repair(
-                    submission.cells, released[name], submission.beside
-                )
-                record["notes"] = submission.notes + repairs
-                _grade_one(course, student, name, notebook, record, timeout, force)
-                print(record["status"])
-            else:
+    with opened(course, folder, roster, assignment, column) as download:
+        for student in download.folders:
+            course.students.setdefault(student, {})
+        rules, released = late.read_rules(course), course.released()
+        for student in sorted(course.students):
+            _grade_student(course, student, download, released, timeout, force)
+    late.apply(course, rules)
+    rows = write_reports(course, download.loose)
+    if download.columns:
+        upload.write(course, download, rows)
+    upload.note_outdated(course, rows)
+    _note_unreleased_changes(course)
+    return rows
+
+
+def _grade_student(
+    course: Course,
+    student: str,
+    download: Download,
+    released: dict[str, NotebookNode],
+    timeout: int,
+    force: bool,
+) -> None:
+    found, others = collect.submissions_in(download.folders.get(student, []), released)
+    if download.assignment:  # A wrong file must not replace another assignment's work.
+        for name in sorted(found.keys() - {download.assignment}):
+            others.append(f"{found.pop(name).file} (a copy of {name})")
+    for name in course.assignments:
+        record = course.students[student].setdefault(name, course.blank_record())
+        submission = found.get(name)
+        if submission and submission.cells is not None:
+            print(f"{student}, {name}: ", end="", flush=True)
+            _bring_up_to_date(submission.cells, released[name], course)
+            notebook, repairs = repair(
+                submission.cells, released[name], submission.beside
+            )
+            record["notes"], record["file"] = (
+                submission.notes + repairs,
+                submission.file,
+            )
+            if (person := download.people.get(student)) and person.timing:
+                record["timing"] = person.timing
+            _grade_one(course, student, name, notebook, record, timeout, force)
+            print(record["status"])
+        else:
+            if _is_stale(course, student, name):
+                _regrade(course, student, name, released[name], timeout)
+            if submission or (download.folders and download.assignment in (None, name)):
                 _note_absence(record, submission, others)
-            course.save()
-    return write_reports(course, loose)
+        course.save()
 
 
-def _students(course: Course, folder: Path) -> tuple[dict[str, list[Path]], list[str]]:
-    folder = folder.resolve()
-    if not folder.is_dir():
-        raise CourseError(f"{folder} is not a folder.")
-    written = [course.root, course.folder / "feedback"]
-    if course.folder.is_relative_to(folder) or any(map(folder.is_relative_to, written)):
-        raise CourseError(
-            f"Grading writes to {course.folder}. Keep the submissions somewhere else."
-        )
-    students, loose = collect.students_in(folder)
-    if not students:
-        raise CourseError(
-            f"{folder} has no student's folder. Lay it out as "
-            "<student>/assignment-1.ipynb."
-        )
-    return students, loose
+def stale_students(course: Course) -> dict[str, list[str]]:
+    """Return, by assignment, those whose scores come from an earlier release."""
+    found = {
+        name: [s for s in sorted(course.students) if _is_stale(course, s, name)]
+        for name in course.assignments
+    }
+    return {name: students for name, students in found.items() if students}
+
+
+def _is_stale(course: Course, student: str, name: str) -> bool:
+    identity = collect.student_id(student)
+    if not course.path("submitted", name, identity).exists():
+        return False
+    inputs = [course.read("submitted", name, identity), course.read("source", name)]
+    return course.students[student].get(name, {}).get("digest") != digest(inputs)
+
+
+def _regrade(
+    course: Course, student: str, name: str, released: NotebookNode, timeout: int
+) -> None:
+    """Run the course's own copy of earlier work against the present release."""
+    print(f"{student}, {name}, with the new release: ", end="", flush=True)
+    identity, record = collect.student_id(student), course.students[student][name]
+    notebook = course.read("submitted", name, identity)
+    current = {cell.id: cell for cell in deepcopy(released.cells)}
+    for cell in notebook.cells:
+        if (
+            cell.id in current
+            and digest([cell.id, cell.source]) in course.released_cells
+        ):
+            cell.source = current[cell.id].source
+        if cell.id in current and role(cell):
+            cell.metadata.nbgrader = current[cell.id].metadata.nbgrader
+    last_run = course.graded(name, identity)
+    outdated = _notes_on_run(last_run.metadata) if last_run else []
+    record["notes"] = [note for note in record.get("notes", []) if note not in outdated]
+    timeout = max(timeout, record.get("timeout") or record.get("stopped_at") or 0)
+    _grade_one(course, student, name, notebook, record, timeout, force=True)
+    print(record["status"])
+
+
+def _note_unreleased_changes(course: Course) -> None:
+    graded = {name for _, name, _ in course.graded_records()}
+    for name in sorted(graded.intersection(sources.assignments())):
+        if sources.master(name, course.seed).cells != course.read("source", name).cells:
+            course.notices.append(
+                f"The source of {name} has changed, and these grades do not use the "
+                "change. To use it, release again and grade again."
+            )
 
 
 def _bring_up_to_date(
@@ -116,15 +187,19 @@ def _grade_one(
             record.pop("digest", None)
             record["status"] = "failed: nbgrader could not grade it, see grading.log"
             return
-        record["digest"] = inputs
+        record["digest"], record["timeout"] = inputs, timeout
     outcome = course.read("autograded", name, identity).metadata
-    stopped = outcome["stopped"]
-    record["notes"] += outcome.get("notes", [])
-    record["stopped_at"] = timeout if stopped else None
+    record["notes"] += _notes_on_run(outcome)
+    record["stopped_at"] = timeout if outcome["stopped"] else None
+    record["status"] = _status("graded", record["notes"])
+
+
+def _notes_on_run(outcome: NotebookNode) -> list[str]:
+    notes, stopped = list(outcome.get("notes", [])), outcome["stopped"]
     for what in sorted(set(stopped.values())):
         cells = ", ".join(cell for cell in stopped if stopped[cell] == what)
-        record["notes"].append(f"{what} ({cells})")
-    record["status"] = _status("graded", record["notes"])
+        notes.append(f"{what} ({cells})")
+    return notes
 
 
 def _autograde(

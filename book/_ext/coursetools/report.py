@@ -1,25 +1,38 @@
 """Write the grade sheet and the feedback from nbgrader's gradebook."""
 
 import csv
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from coursetools import feedback
 from coursetools.collect import student_id
 from coursetools.course import Course, CourseError
 
-COLUMNS = ("student", "assignment", "score", "out_of", "awaiting_marking", "status")
+COLUMNS = (
+    "student",
+    "assignment",
+    "score",
+    "out_of",
+    "awaiting_marking",
+    "status",
+    "late_penalty",
+)
 
 
 def write_reports(course: Course, loose: list[str]) -> list[dict[str, Any]]:
-    """Cover everyone seen this term, and the `loose` files of no known student."""
+    """Cover everyone seen this term, and the `loose` files of no known student.
+
+    Work that was not graded has the score None, since it may not have been set.
+    """
     rows = []
     with course.gradebook() as gradebook:
         totals = {item.name: item.max_score for item in gradebook.assignments}
         for student in sorted(course.students, key=str.casefold):
             identity = student_id(student)
-            for name, record in course.students[student].items():
+            for name, record in sorted(course.students[student].items()):
                 row = _row(student, name, totals[name], record["status"])
-                page = course.folder / "feedback" / student / f"{name}.html"
+                page = course.page(name, student)
                 notebook, grades, comments = None, {}, {}
                 if "digest" in record:
                     work = gradebook.find_submission_notebook(name, name, identity)
@@ -28,46 +41,52 @@ def write_reports(course: Course, loose: list[str]) -> list[dict[str, Any]]:
                         item.name: item.manual_comment for item in work.comments
                     }
                     notebook = course.graded(name, identity)
-                    _add_scores(row, list(grades.values()))
+                    _add_scores(row, work, record.get("lateness"))
                 if not row["status"].startswith("missing"):
                     page.parent.mkdir(parents=True, exist_ok=True)
-                    html = feedback.page(row, notebook, grades, comments)
+                    shown = row | {"score": row["score"] or 0.0}
+                    html = feedback.page(shown, notebook, grades, comments)
                     page.write_text(html, encoding="utf-8")
                 rows.append(row)
     status = "skipped: this file is not inside a student's folder"
     rows += [_row(file, "", 0, status) for file in loose]
-    _write_sheet(course, rows)
+    lines = [COLUMNS, *(row.values() for row in rows)]
+    write_sheet(course.folder / "grades.csv", lines, csv.QUOTE_NONNUMERIC)
     return rows
 
 
 def _row(student: str, name: str, total: float, status: str) -> dict[str, Any]:
-    return dict(zip(COLUMNS, (student, name, 0.0, total, 0.0, status)))
+    return dict(zip(COLUMNS, (student, name, None, total, 0.0, status, 0.0)))
 
 
-def _add_scores(row: dict[str, Any], grades: list[Any]) -> None:
-    waiting = [grade for grade in grades if grade.needs_manual_grade]
-    row["score"] = round(sum(grade.score for grade in grades), 6)
+def _add_scores(row: dict[str, Any], work: Any, lateness: str | None) -> None:
+    waiting = [grade for grade in work.grades if grade.needs_manual_grade]
+    penalty = row["late_penalty"] = float(work.late_submission_penalty or 0)
+    row["score"] = round(max(0.0, work.score - penalty), 6)  # As nbgrader exports it.
     row["awaiting_marking"] = float(sum(grade.max_score for grade in waiting))
-    if reopened := sorted(g.name for g in waiting if g.manual_score is not None):
-        joint = ";" if ":" in row["status"] else ":"
-        row["status"] += f"{joint} changed since it was marked ({', '.join(reopened)})"
+    reopened = sorted(g.name for g in waiting if g.manual_score is not None)
+    notes = [
+        reopened and f"changed since it was marked ({', '.join(reopened)})",
+        lateness,
+        penalty and f"late penalty of {penalty:g}",
+    ]
+    for note in filter(None, notes):
+        row["status"] += f"{';' if ':' in row['status'] else ':'} {note}"
 
 
 def as_text(value: Any) -> Any:
     """Keep a spreadsheet from running a name as a formula."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value
-    return value
+    is_formula = isinstance(value, str) and value.lstrip().startswith(tuple("=+-@"))
+    return "'" + value if is_formula and value != "-" else value  # Moodle's "no date"
 
 
-def _write_sheet(course: Course, rows: list[dict[str, Any]]) -> None:
-    path = course.folder / "grades.csv"
+def write_sheet(
+    path: Path, rows: Iterable[Iterable[Any]], quoting: int = csv.QUOTE_MINIMAL
+) -> None:
     try:
         # Excel reads accents correctly only after a byte-order mark.
         with path.open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerow(COLUMNS)
-            writer.writerows(map(as_text, row.values()) for row in rows)
+            csv.writer(file, quoting=quoting).writerows(map(as_text, r) for r in rows)
     except PermissionError as error:
         raise CourseError(
             f"Cannot write {path}. Close it and grade again; no grade is lost."

@@ -1,0 +1,97 @@
+"""A platform's grade export, and the people in it or in its download."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from coursetools.course import CourseError
+
+Row = list[str]
+
+
+@dataclass(eq=False)
+class Person:
+    """Someone on a platform, and what they handed in for one assignment."""
+
+    name: str
+    number: str  # in the names of their files
+    keys: list[str] = field(default_factory=list)  # theirs all term
+    tickets: list[str] = field(default_factory=list)  # theirs in this assignment
+    aliases: set[str] = field(default_factory=set)  # empty if they are anonymous
+    row: Row | None = None  # in the export
+    group: set[str] = field(default_factory=set)  # what their group may be called
+    files: dict[str, Path] = field(default_factory=dict)  # by the names they gave
+    ranks: dict[str, int] = field(default_factory=dict)  # the files' order of arrival
+    addresses: dict[str, str] = field(default_factory=dict)  # for each one's feedback
+    timing: dict[str, str | bool] = field(default_factory=dict)  # see `late`
+
+
+@dataclass
+class Columns:
+    """What an upload takes from the export: headings by column, in their order."""
+
+    headings: dict[int, str]
+    grade: int
+    points: float | None
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Return the rows of a file that a spreadsheet may have saved again."""
+    from smallsample.datasets import sheets  # Slow, and only an export needs it.
+
+    if not path.is_file():
+        raise CourseError(f"The grade export {path} is not a file.")
+    try:
+        found, _ = sheets.from_file(path, [])
+    except ValueError as error:
+        raise CourseError(f"Cannot read the export {path.name}. {error}") from error
+    rows = [row for sheet in found.values() for row in sheet]
+    return [list(map(sheets.spell, row)) for row in rows]
+
+
+def rows_below(rows: list[Row], top: int, column: int, pattern: str) -> dict[str, Row]:
+    """Return the people's rows, by the number that `pattern` finds in a column."""
+    header, people = rows[top], {}
+    width = max(c for c, heading in enumerate(header) if heading) + 1
+    for line, cells in enumerate(rows[top + 1 :], top + 2):
+        row = (cells + [""] * width)[:width]
+        if row == header[:width] or not row[column]:
+            continue
+        number = re.fullmatch(pattern, row[column])
+        if not number:
+            problem = f'has "{row[column]}" under {header[column]}'
+        elif len(cells) < width or any(cells[width:]):
+            problem = f"has {len(cells)} cells under {width} headings"
+        elif people.setdefault(number[1], row) != row:
+            problem = f"is a second, different row for {row[column]}"
+        else:
+            continue
+        raise CourseError(f"Row {line} of the export {problem}. Download it again.")
+    return people
+
+
+def positions(header: Row, wanted: tuple[str, ...]) -> dict[str, int]:
+    """Return the columns of those wanted headings that the header has."""
+    found = list(map(letters, header))
+    return {w: found.index(letters(w)) for w in wanted if letters(w) in found}
+
+
+def number(cell: str) -> float | None:
+    """Read a number as the platforms write it: the last comma or dot is decimal."""
+    parts = re.fullmatch(r"(\d[\d .,']*?)(?:[.,](\d+))?", cell)
+    return (
+        float(re.sub(r"\D", "", parts[1]) + "." + (parts[2] or "")) if parts else None
+    )
+
+
+def letters(text: str) -> str:
+    """Return what is left of a name without case, accents, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+
+
+def spellings(name: str, *ids: str) -> set[str]:
+    """Return the `letters` of what a person's folder may have been called."""
+    first, _, last = name.rpartition("," if "," in name else " ")
+    logins = [text.partition("@")[0] for text in ids]
+    return set(map(letters, [name, last + first, *ids, *logins])) - {""}
