@@ -8,48 +8,31 @@ from coursetools.course import FORMAT
 from coursetools.execute import CarefulExecute
 
 
-def mark(term, points, comment=None):
-    """Do to the gradebook what nbgrader's marking page does."""
-    where = ("a1-why", "assignment-1", "assignment-1", "student")
-    with term.course.gradebook() as gradebook:
-        grade = gradebook.find_grade(*where)
-        grade.manual_score, grade.needs_manual_grade = points, False
-        gradebook.find_comment(*where).manual_comment = comment
-        gradebook.db.commit()
-
-
 def result(term, *options):
     row = next(row for row in term.grade(*options) if row["student"] == "student")
     return float(row["score"]), float(row["awaiting_marking"]), row["status"]
-
-
-def edit_source(term, old, new):
-    path = term.sources / "assignment-1.md"
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
 
 
 def test_a_mark_outlives_every_kind_of_regrading(term, monkeypatch, capsys):
     path = term.submit("student", term.notebook())
     assert result(term) == (5, 4, "graded")
 
-    mark(term, 2.5, "Name the law.")
+    term.mark("student", 2.5, "Name the law.")
     with monkeypatch.context() as patch:
         patch.setattr(CarefulExecute, "preprocess", None)  # Nothing needs to run.
         assert result(term) == (7.5, 0, "graded")
     assert result(term, "--force") == (7.5, 0, "graded")
     assert "Name the law." in term.feedback("student")
 
-    edit_source(term, "half(8642) == 4321", "half(8642) == 0")
-    edit_source(term, "double(1) == 2", "double(2) == 4")
-    edit_source(term, "Now halve it.", "Halve it.")
+    term.edit_source("half(8642) == 4321", "half(8642) == 0")
+    term.edit_source("double(1) == 2", "double(2) == 4")
+    term.edit_source("Now halve it.", "Halve it.")
     assert term.run("release") == 0
     assert result(term) == (5.5, 0, "graded")
 
     term.submit("student", term.notebook(why="By the distributive law."))
     assert result(term) == (5.5, 4, "graded: changed since it was marked (a1-why)")
-    mark(term, 4)
+    term.mark("student", 4)
     assert result(term) == (7, 0, "graded")
 
     path.write_bytes(b"")
@@ -61,7 +44,7 @@ def test_a_mark_outlives_every_kind_of_regrading(term, monkeypatch, capsys):
 
     assert term.run("release", "--seed", 5) == 1
     assert "graded with seed 0" in capsys.readouterr().err
-    edit_source(term, ":answer: half", ":answer: halve")
+    term.edit_source(":answer: half", ":answer: halve")
     assert term.run("release") == 1
     assert "a1-half, a1-halve" in capsys.readouterr().err
     assert result(term) == (7, 0, "graded earlier")

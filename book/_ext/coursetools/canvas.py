@@ -15,6 +15,7 @@ from coursetools.roster import (
     Columns,
     Person,
     Row,
+    header_row,
     letters,
     number,
     positions,
@@ -41,14 +42,12 @@ class Export:
     """The whole course's gradebook, with a column for each assignment."""
 
     def __init__(self, rows: list[Row]) -> None:
-        for top, self.header in enumerate(rows):
-            self.at = positions(self.header, STUDENT_COLUMNS)
-            if self.at.keys() >= {"ID", "Section"} and self.at.keys() & NAMES:
-                break
-        else:
+        top = header_row(rows, ("ID", "Section"))
+        if top is None or not positions(rows[top], NAMES):
             raise CourseError(
                 f"The export lacks the columns Student, ID and Section. Give {EXPORT}."
             )
+        self.header, self.at = rows[top], positions(rows[top], STUDENT_COLUMNS)
         self.points = next(
             (row for row in rows if "pointspossible" in map(letters, row)), []
         )
@@ -72,8 +71,10 @@ class Export:
         parts = (re.fullmatch(r"(.*)\((\d+)\)", heading) for heading in self.header)
         titles = {column: part for column, part in enumerate(parts) if part}
         if wanted:
-            wanted = letters(wanted)
-            found = [c for c, t in titles.items() if wanted in map(letters, _forms(t))]
+            forms = {
+                c: map(letters, title.group(0, 1, 2)) for c, title in titles.items()
+            }
+            found = [column for column in titles if letters(wanted) in forms[column]]
         else:
             n = assignment.rpartition("-")[2]
             numbered = rf"(?i)\b(assignment|homework|hw|problem set)[\W_]*0*{n}(?!\w)"
@@ -85,10 +86,6 @@ class Export:
                 f"number with --column (COLUMN= with make). It has: {listed}."
             )
         return found[0]
-
-
-def _forms(title: re.Match) -> tuple[str, ...]:
-    return title.group(0, 1, 2)
 
 
 def sort_files(
@@ -109,7 +106,7 @@ def sort_files(
         if not readings:
             loose.append(collect.readable(path.name))
             continue
-        reading = max(readings[::-1], key=lambda r: (*merit(r), -r.start()))
+        reading = max(readings, key=merit)
         user, name = reading["user"], path.name[: reading.start()]
         if reading.re is ANONYMOUS and not merit(reading)[0]:
             unknown = Person(f"Anonymous {user}", user, tickets=[f"canvas {user}"])

@@ -13,7 +13,7 @@ from nbformat import NotebookNode, from_dict
 
 from coursetools.sources import role
 
-MAX_MEGABYTES, MAX_MEGABYTES_BESIDE = 50, 20  # a notebook; all the files beside it
+MAX_MEGABYTES = 50  # for a notebook, and for all the files beside it
 SAME_TIME = 60  # seconds; copying a folder gives its files dates about this close
 JUNK = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
@@ -102,7 +102,7 @@ def _add_files_beside(submission: Submission) -> None:
         for file, path in files_in(submission.path.parent).items()
         if path.is_file() and not path.is_symlink() and path.suffix != ".ipynb"
     }
-    room, left_out = MAX_MEGABYTES_BESIDE * 10**6, []
+    room, left_out = MAX_MEGABYTES * 10**6, []
     for file in sorted(paths, key=lambda file: paths[file].stat().st_size):
         room -= paths[file].stat().st_size
         if room >= 0 and os.access(paths[file], os.R_OK):
@@ -111,7 +111,7 @@ def _add_files_beside(submission: Submission) -> None:
             left_out.append(file)
     if left_out:
         submission.notes.append(
-            f"files left out, past {MAX_MEGABYTES_BESIDE} MB in all or not readable "
+            f"files left out, past {MAX_MEGABYTES} MB in all or not readable "
             f"({', '.join(left_out[:5])})"
         )
 
@@ -212,7 +212,12 @@ def _latest(files: list[Submission]) -> list[Submission]:
             numbers = [int(digits) for digits in re.findall(r"\d+", file.file)]
             words = re.sub(r"[\W\d_]", "", file.file)
             series[words, same_form and len(numbers)].append((numbers, file))
-        return [max(copies, key=lambda copy: copy[0])[1] for copies in series.values()]
+        return [
+            file
+            for copies in series.values()
+            for numbers, file in copies
+            if numbers == max(others for others, _ in copies)
+        ]
 
     files = highest(files, same_form=True)
     dates = [file.path.stat().st_mtime for file in files]

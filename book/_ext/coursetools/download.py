@@ -1,4 +1,4 @@
-"""Open what the instructor gives: a folder for each student, or a platform's download."""
+"""Open the submissions: a folder for each student, or a platform's download."""
 
 import os
 import shutil

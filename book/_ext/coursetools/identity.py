@@ -21,12 +21,15 @@ from coursetools.roster import Person, letters
 def enroll(
     course: Course, people: list[Person], assignment: str, *, complete: bool
 ) -> dict[str, Person]:
-    """Return the people by their names in the course. `complete` means a whole class."""
+    """Return the people by their names in the course. `complete`: the whole class."""
     _give_tickets_to_moodle_folders(course)
     bearers = Counter(alias for person in people for alias in person.aliases)
+    groups = set().union(*(person.group for person in people))
     enrolled: dict[str, Person] = {}
     for person in people:
         holder = _holder(course, person, assignment)
+        if holder and letters(holder) in groups:  # Its number is no participant's.
+            holder = None
         known = [course.keys[key] for key in person.keys if key in course.keys]
         if holder and not person.keys and holder in course.keys.values():
             known = [holder]
@@ -119,7 +122,12 @@ def _namesakes(
         someone_else = person.keys and student in course.keys.values()
         if own & {letters(student), letters(name)} and not someone_else:
             found.append(student)
-    work = [name for student in found for name in _graded(course, student)]
+    work = [  # Two who each took part in one assignment are two people.
+        name
+        for student in found
+        for name in course.assignments
+        if name in _graded(course, student) or _tickets(course, student, name)
+    ]
     held = set().union(*(_tickets(course, student, assignment) for student in found))
     keyed = set(found) & set(course.keys.values())
     several = len(work) > len(set(work)) or len(keyed) > 1 or held - set(person.tickets)

@@ -15,6 +15,7 @@ from coursetools.roster import (
     Columns,
     Person,
     Row,
+    header_row,
     letters,
     number,
     positions,
@@ -47,14 +48,13 @@ class Export:
     """One assignment's worksheet, in the language of whoever downloaded it."""
 
     def __init__(self, rows: list[Row]) -> None:
-        for top, self.header in enumerate(rows):
-            self.at = positions(self.header, HEADINGS)
-            self.english = self.at.keys() >= set(REQUIRED)
-            if self.english:
-                break
+        top = header_row(rows, REQUIRED)
+        self.english = top is not None
+        if self.english:
+            self.at = positions(rows[top], HEADINGS)
         else:
             top, self.at = _translated(rows)
-            self.header = rows[top]
+        self.header = rows[top]
         found = rows_below(rows, top, self.at["Identifier"], IDENTIFIER)
         self.people = [self._person(*item) for item in found.items()]
         shared = Counter(key for person in self.people for key in person.keys)
@@ -80,7 +80,7 @@ class Export:
     def columns(self, assignment: str, title: str | None) -> Columns:
         """Leave the comments out, since importing that column would replace them."""
         most = self.at.get("Maximum grade")
-        points = {most and number(person.row[most]) for person in self.people}
+        points = {number(p.row[most]) for p in self.people if most is not None}
         if len(points) != 1 or not all(points):
             raise CourseError(
                 "The worksheet has no one maximum grade. In Moodle, set the "

@@ -77,6 +77,11 @@ def positions(header: Row, wanted: tuple[str, ...]) -> dict[str, int]:
     return {w: found.index(letters(w)) for w in wanted if letters(w) in found}
 
 
+def header_row(rows: list[Row], required: tuple[str, ...]) -> int | None:
+    complete = (len(positions(row, required)) == len(required) for row in rows)
+    return next((line for line, found in enumerate(complete) if found), None)
+
+
 def number(cell: str) -> float | None:
     """Read a number as the platforms write it: the last comma or dot is decimal."""
     parts = re.fullmatch(r"(\d[\d .,']*?)(?:[.,](\d+))?", cell)
