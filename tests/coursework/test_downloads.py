@@ -277,6 +277,7 @@ def test_an_archive_past_a_limit_is_refused_whole(term, monkeypatch, tmp_path, l
         ("x_999_9001_hw.ipynb", CANVAS, "another course or assignment"),
         ("x_101_9001_hw.ipynb", CANVAS.replace(",101,", ",1E+2,"), 'Row 3 .* "1E'),
         ("x_101_9001_hw.ipynb", CANVAS.replace(",1,", ",101,"), "second, different"),
+        ("x_101_9001_hw.ipynb", CANVAS.splitlines()[0], "no student below"),
         ("x_101_9001_hw.pdf", CANVAS, "no assignment's notebook"),
         ("x_701_assignsubmission_file/a.ipynb", CANVAS, "grading worksheet"),
         ("x_801_assignsubmission_file/a.ipynb", MOODLE, "another course or assignment"),

@@ -68,6 +68,8 @@ def rows_below(rows: list[Row], top: int, column: int, pattern: str) -> dict[str
         else:
             continue
         raise CourseError(f"Row {line} of the export {problem}. Download it again.")
+    if not people:
+        raise CourseError("The export has headings, but no student below them.")
     return people
 
 

@@ -54,10 +54,12 @@ def write(course: Course, download: Download, rows: Rows) -> None:
     write_sheet(path, [list(columns.headings.values()), *sheet])
     sent = _write_feedback(course, name, pages)
     title = columns.headings[columns.grade]
-    out_of = f", out of {columns.points:g}" if columns.points else ""
+    scale = (
+        f"out of {columns.points:g}" if columns.points else "not scaled (no maximum)"
+    )
     course.notices.append(
         f'To upload to {download.platform.NAME}: {len(sheet)} grades for "{title}"'
-        f"{out_of}, and {sent} pages of feedback, in {path.parent}"
+        f", {scale}, and {sent} pages of feedback, in {path.parent}"
     )
     for reason, students in left_out.items():
         course.notices.append(f"No grade to upload, {reason}: {'; '.join(students)}")
