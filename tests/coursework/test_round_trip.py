@@ -106,6 +106,12 @@ def test_a_class_on_canvas(long_term, capsys):
     assert uploaded(term, 1)[0][2] == '"One, Student",102,s2,other,A,6.00'
     assert_nbgrader_agrees(term)
 
+    # A copy that came by email outlasts the older download.
+    term.submit(second, term.notebook())
+    term.grade()
+    term.grade("--roster", export, given=download)
+    assert uploaded(term, 1)[0][2] == '"One, Student",102,s2,other,A,8.00'
+
 
 def test_a_class_on_moodle(long_term, capsys):
     term = long_term

@@ -11,10 +11,10 @@ from pathlib import Path
 from nbgrader.converters import NbGraderException
 from traitlets.log import get_logger
 
-from coursetools import home, identity, marking
+from coursetools import home, identity, marking, stale
 from coursetools.collect import readable
 from coursetools.course import Course, CourseError, log
-from coursetools.grade import DEFAULT_TIMEOUT, grade, stale_students
+from coursetools.grade import DEFAULT_TIMEOUT, grade
 from coursetools.release import release
 from coursetools.sources import ROOT
 
@@ -46,7 +46,7 @@ def _release(course: Course, options: argparse.Namespace) -> int:
     release(course, options.seed)
     print(f"Hand out (seed {course.seed}): {course.folder / 'release'}")
     print(f"Keep to yourself:  {course.folder / 'solutions'}")
-    for name, students in stale_students(course).items():
+    for name, students in stale.students(course).items():
         course.notices.append(
             f"Stale until you grade again, in {name}: {'; '.join(students)}"
         )

@@ -14,7 +14,7 @@ import nbformat
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, BaseConverter
 from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import URL
+from sqlalchemy.engine import URL
 from sqlalchemy.exc import SAWarning
 from traitlets.config import Config
 

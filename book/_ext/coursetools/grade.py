@@ -1,7 +1,7 @@
 """Take the submissions through nbgrader's autograder."""
 
+import zlib
 from collections.abc import Iterable
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,14 @@ from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, NbGraderException
 from traitlets.config import Config
 
-from coursetools import collect, late, sources, upload
+from coursetools import collect, late, stale, upload
 from coursetools.course import Course, digest, write_notebook
 from coursetools.download import Download, opened
 from coursetools.execute import CarefulExecute
 from coursetools.release import release
 from coursetools.repair import repair
 from coursetools.report import write_reports
+from coursetools.roster import Person
 from coursetools.sources import role
 
 DEFAULT_TIMEOUT = 120  # seconds for one cell
@@ -47,7 +48,7 @@ def grade(
     if download.columns:
         upload.write(course, download, rows)
     upload.note_outdated(course, rows)
-    _note_unreleased_changes(course)
+    stale.note_unreleased_changes(course)
     return rows
 
 
@@ -65,44 +66,45 @@ def _grade_student(
             others.append(f"{found.pop(name).file} (a copy of {name})")
     for name in course.assignments:
         record = course.students[student].setdefault(name, course.blank_record())
-        submission = found.get(name)
+        submission, person = found.get(name), download.people.get(student)
+        if submission and _is_superseded(record, submission, person):
+            course.notices.append(
+                f"The {name} of {student} was replaced by a later copy, which stands."
+            )
+            submission = None
         if submission and submission.cells is not None:
             print(f"{student}, {name}: ", end="", flush=True)
-            _bring_up_to_date(submission.cells, released[name], course)
+            stale.update_cells(course, submission.cells, released[name], "name")
             notebook, repairs = repair(
                 submission.cells, released[name], submission.beside
             )
-            record["notes"], record["file"] = (
-                submission.notes + repairs,
-                submission.file,
-            )
-            if (person := download.people.get(student)) and person.timing:
+            record["notes"] = submission.notes + repairs
+            record["file"] = submission.file
+            if person and person.timing:
                 record["timing"] = person.timing
             _grade_one(course, student, name, notebook, record, timeout, force)
             print(record["status"])
         else:
-            if _is_stale(course, student, name):
+            if stale.is_stale(course, student, name):
                 _regrade(course, student, name, released[name], timeout)
             if submission or (download.folders and download.assignment in (None, name)):
                 _note_absence(record, submission, others)
         course.save()
 
 
-def stale_students(course: Course) -> dict[str, list[str]]:
-    """Return, by assignment, those whose scores come from an earlier release."""
-    found = {
-        name: [s for s in sorted(course.students) if _is_stale(course, s, name)]
-        for name in course.assignments
-    }
-    return {name: students for name, students in found.items() if students}
-
-
-def _is_stale(course: Course, student: str, name: str) -> bool:
-    identity = collect.student_id(student)
-    if not course.path("submitted", name, identity).exists():
+def _is_superseded(
+    record: dict[str, Any], submission: collect.Submission, person: Person | None
+) -> bool:
+    """Note this copy, unless it is an old download's and a later one was graded."""
+    if submission.cells is None:
         return False
-    inputs = [course.read("submitted", name, identity), course.read("source", name)]
-    return course.students[student].get(name, {}).get("digest") != digest(inputs)
+    files = {file: zlib.crc32(data) for file, data in submission.beside.items()}
+    copy = digest([submission.cells, files, person and person.ranks])
+    copies = record.setdefault("copies", [])
+    if person and copy in copies[:-1]:
+        return True
+    record["copies"] = [*(other for other in copies if other != copy), copy]
+    return False
 
 
 def _regrade(
@@ -111,42 +113,13 @@ def _regrade(
     """Run the course's own copy of earlier work against the present release."""
     print(f"{student}, {name}, with the new release: ", end="", flush=True)
     identity, record = collect.student_id(student), course.students[student][name]
-    notebook = course.read("submitted", name, identity)
-    current = {cell.id: cell for cell in deepcopy(released.cells)}
-    for cell in notebook.cells:
-        if (
-            cell.id in current
-            and digest([cell.id, cell.source]) in course.released_cells
-        ):
-            cell.source = current[cell.id].source
-        if cell.id in current and role(cell):
-            cell.metadata.nbgrader = current[cell.id].metadata.nbgrader
+    notebook = stale.updated_copy(course, student, name, released)
     last_run = course.graded(name, identity)
     outdated = _notes_on_run(last_run.metadata) if last_run else []
     record["notes"] = [note for note in record.get("notes", []) if note not in outdated]
     timeout = max(timeout, record.get("timeout") or record.get("stopped_at") or 0)
     _grade_one(course, student, name, notebook, record, timeout, force=True)
     print(record["status"])
-
-
-def _note_unreleased_changes(course: Course) -> None:
-    graded = {name for _, name, _ in course.graded_records()}
-    for name in sorted(graded.intersection(sources.assignments())):
-        if sources.master(name, course.seed).cells != course.read("source", name).cells:
-            course.notices.append(
-                f"The source of {name} has changed, and these grades do not use the "
-                "change. To use it, release again and grade again."
-            )
-
-
-def _bring_up_to_date(
-    cells: list[NotebookNode], released: NotebookNode, course: Course
-) -> None:
-    """A cell that the instructor has since corrected was not edited by the student."""
-    current = {cell.id: cell.source for cell in released.cells}
-    for cell in cells:
-        if digest([cell.name, cell.source]) in course.released_cells:
-            cell.source = current.get(cell.name, cell.source)
 
 
 def _note_absence(
@@ -173,7 +146,7 @@ def _grade_one(
     force: bool,
 ) -> None:
     identity = collect.student_id(student)
-    inputs = digest([notebook, course.read("source", name)])
+    inputs = stale.inputs(course, name, notebook)
     current = (
         record.get("digest") == inputs
         and course.graded(name, identity) is not None

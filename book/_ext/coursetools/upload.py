@@ -23,7 +23,7 @@ def write(course: Course, download: Download, rows: Rows) -> None:
         if row["assignment"] != name or person is None:
             continue
         record = course.students[student][name]
-        record["score_at_upload"] = row["score"]
+        record["at_upload"] = _standing(row)
         if row["score"] is None and not person.files:
             continue
         grade = None if row["score"] is None else _grade(course, download, row)
@@ -39,9 +39,8 @@ def write(course: Course, download: Download, rows: Rows) -> None:
         elif grade is None:
             left_out["no notebook could be graded"].append(student)
         elif not person.row:
-            left_out["not in the export" if person.aliases else "anonymous"].append(
-                student
-            )
+            reason = "not in the export" if person.aliases else "anonymous"
+            left_out[reason].append(student)
         else:
             record["uploaded"] = sorted(ours)
             cells = dict(enumerate(person.row)) | {columns.grade: f"{grade:.2f}"}
@@ -58,11 +57,15 @@ def write(course: Course, download: Download, rows: Rows) -> None:
         f"out of {columns.points:g}" if columns.points else "not scaled (no maximum)"
     )
     course.notices.append(
-        f'To upload to {download.platform.NAME}: {len(sheet)} grades for "{title}"'
-        f", {scale}, and {sent} pages of feedback, in {path.parent}"
+        f"To upload to {download.platform.NAME}: {path.parent}\n"
+        f'Grades for "{title}", {scale}: {len(sheet)}. Pages of feedback: {sent}.'
     )
     for reason, students in left_out.items():
         course.notices.append(f"No grade to upload, {reason}: {'; '.join(students)}")
+
+
+def _standing(row: dict[str, Any]) -> list[float | None]:
+    return [row["score"], row["awaiting_marking"]]
 
 
 def _grade(course: Course, download: Download, row: dict[str, Any]) -> float:
@@ -108,7 +111,7 @@ def note_outdated(course: Course, rows: Rows) -> None:
     changed = defaultdict(list)
     for row in rows:
         record = course.students.get(row["student"], {}).get(row["assignment"], {})
-        if record.get("score_at_upload", row["score"]) != row["score"]:
+        if record.get("at_upload", _standing(row)) != _standing(row):
             changed[row["assignment"]].append(row["student"])
     for name, students in sorted(changed.items()):
         course.notices.append(
