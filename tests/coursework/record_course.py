@@ -4,15 +4,13 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import conftest
 import pytest
 
 ARCHIVE = Path(__file__).resolve().with_name("released-course")
 FIRST, SECOND = (f"Student Two_{n}_assignsubmission_file" for n in (702, 802))
 
 
-def record(root):
-    term = conftest.small_term(root, pytest.MonkeyPatch(), assignments=2)
+def record(term):
     term.submit("student-one", term.notebook())
     term.submit(FIRST, term.notebook(half="def half(x):\n    return x"))
     term.submit(SECOND, term.notebook(2), "assignment-2.ipynb")
@@ -28,11 +26,13 @@ def record(root):
         gradebook.db.commit()
     term.grade()
     (term.course.root / "grading.log").unlink(missing_ok=True)  # It holds local paths.
-    term.folder.rename(root / "course")
+    term.folder.rename(term.folder.with_name("course"))
 
 
 if __name__ == "__main__":
+    import conftest  # Importable only when this file is the script.
+
     conftest.COURSE = "first release"  # It could not open a folder with % in its name.
     with tempfile.TemporaryDirectory() as scratch:
-        record(Path(scratch))
+        record(conftest.small_term(Path(scratch), pytest.MonkeyPatch(), assignments=2))
         shutil.make_archive(ARCHIVE, "zip", scratch)
