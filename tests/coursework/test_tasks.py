@@ -1,12 +1,16 @@
 """The hidden tests tell right from wrong. The cells run in this process."""
 
+import re
 import tomllib
+import traceback
 from functools import cache
 from pathlib import Path
 
 import pytest
+from nbformat import v4
 
-from coursetools.sources import assignments, master, role, student_version
+from coursetools.failures import REASONS, explain
+from coursetools.sources import ROOT, assignments, master, role, student_version
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -33,6 +37,13 @@ def error_of(source, namespace):
     try:
         exec(source, namespace)
     except Exception as error:
+        output = v4.new_output(
+            "error",
+            ename=type(error).__name__,
+            evalue=str(error),
+            traceback=traceback.format_exception_only(error),
+        )
+        error.told = explain(output, source)
         return error
     return None
 
@@ -77,10 +88,50 @@ def test_an_untouched_notebook_fails_every_test(name):
 
 
 @cases("slips")
-def test_a_slip_loses_points(name, task, answer):
+def test_a_slip_loses_points_and_gets_a_hint(name, task, answer):
     _, hidden = attempt(name, task, answer)
     assert any(hidden)
     assert not any(isinstance(error, NameError) for error in hidden)
+    for error in filter(None, hidden):
+        if type(error).__name__ not in REASONS:
+            assert re.search(
+                r"(The test tried .+|rules predicts)\. Reread ", error.told
+            )
+
+
+@pytest.mark.parametrize(
+    "number, task, slip, words",
+    [
+        (1, "true-error", "no-constant-case", "a normal of all zeros"),
+        (1, "decompose", "unseeded", "from rng"),
+        (1, "last-crossing", "zero-is-behind", "a lead of exactly 0"),
+        (2, "plane-complexity", "greedy-by-pairs", "one at a time"),
+        (2, "paired-errors", "a-test-sample-for-each-rule", "they are tested on"),
+        (2, "my-rule", "the-books-3nn", "one of the book's rules"),
+        (3, "log-error", "underflows", "the error underflows"),
+        (4, "corrupt", "contiguous-block", "chosen together"),
+        (4, "fill-gaps", "in-place", "changed an array"),
+    ],
+)
+def test_the_hint_points_at_the_slip(number, task, slip, words):
+    name = f"assignment-{number}"
+    _, hidden = attempt(name, task, ANSWERS[name][task]["slips"][slip])
+    assert words in next(filter(None, hidden)).told
+
+
+@pytest.mark.parametrize("name", assignments())
+def test_every_hidden_test_names_reading_that_exists(name):
+    chapters = {}
+    for path in (ROOT / "book").rglob("*.md"):
+        text = path.read_text(encoding="utf-8")
+        if title := re.search(r"^\(.+\)=\n# (.+)", text, re.MULTILINE):
+            chapters[title[1]] = text
+    chapters[""] = "\n".join(cell.source for cell in notebook(name).cells) + "\n"
+    for cell in notebook(name).cells:
+        if role(cell) == "hidden":
+            (advice,) = re.findall(r"# Reread .+", cell.source)
+            for section, title in re.findall(r"“(.+?)”(?: in ([^.]+))?", advice):
+                assert f"## {section}\n" in chapters[title]
 
 
 @cases("cheats")

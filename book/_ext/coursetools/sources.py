@@ -13,6 +13,10 @@ written     a model answer and its rubric, with ``points``
 
 Two more cells are special: the ``given`` cell named ``helpers`` receives
 ``checking.py``, and the ``prelude`` cell holds code shared by the hidden tests.
+
+Those tests also get ``hidden.py``. A student who fails inside its
+``with trying("a zero normal"):`` is told that phrase, and the test's one-line comment
+``# Reread ...``.
 """
 
 import builtins
@@ -46,6 +50,8 @@ def master(name: str, seed: int = DEFAULT_SEED, *, links: bool = False) -> Noteb
     cells = jupytext.read(SOURCES / f"{name}.md", fmt="md:myst").cells
     helpers = (SOURCES / "checking.py").read_text(encoding="utf-8").strip()
     prelude = [cell.source for cell in cells if "prelude" in cell.metadata]
+    if (SOURCES / "hidden.py").exists():
+        prelude.insert(0, (SOURCES / "hidden.py").read_text(encoding="utf-8").strip())
     prefix = "a" + name.removeprefix("assignment-")
     built: list[NotebookNode] = []
     for cell in cells:
