@@ -12,11 +12,13 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from coursetools import handouts
 from coursetools.pages import page
 from coursetools.sources import ROOT, assignments, master, role, student_version
 
 SITE = Path(os.environ.get("SMALLSAMPLE_SITE", ROOT / "_build" / "html"))
 PUBLISHED = Path(__file__).with_name("cell-names.txt")
+HANDOUT_PHRASES = ("A planner takes the sample means", "Claims that suit track A")
 
 
 def squeezed(text):
@@ -34,7 +36,8 @@ def secrets():
             separator = r"\$.*?\$|\. |\n" if role(cell) == "written" else "\n"
             private += re.split(separator, cell.source)
     shown = squeezed("".join(public))
-    lines = {squeezed(line) for line in private if "import " not in line}
+    # A student who fails a test is told what to reread.
+    lines = {squeezed(x) for x in private if not re.search("import |# Reread", x)}
     return {line for line in lines if len(line) >= 45 and line not in shown}
 
 
@@ -77,6 +80,26 @@ def test_a_student_notebook_is_plain_and_matches_the_site(released, name):
     assert notebook.cells == student_version(master(name)).cells
     text = "\n".join(cell.source for cell in notebook.cells)
     assert not re.search(r"```\{|\{\w+\}`|\]\(#|\+\+\+|nbgrader", text)
+
+
+def test_the_exam_and_the_project_go_only_to_the_instructor(released):
+    folder = released.folder
+    written = {p.name: p.read_text("utf-8") for p in (folder / "instructor").iterdir()}
+    assert all(phrase in "".join(written.values()) for phrase in HANDOUT_PHRASES)
+    assert len(written) == 8 and written == handouts.files(0)
+    handed_out = sorted(path.name for path in (folder / "release").iterdir())
+    assert handed_out == [f"{name}.ipynb" for name in assignments()]
+
+
+@pytest.mark.parametrize("name", assignments())
+def test_every_experiment_takes_the_terms_seed(name):
+    notebook = master(name)
+    for cell in student_version(notebook).cells:
+        if role(cell) == "experiment":
+            assert re.search(r"\bseed\b", cell.source), cell.id
+    for cell in notebook.cells:
+        if role(cell) not in ("check", "hidden"):
+            assert not re.search(r"(random_state=|default_rng\()[\d)]", cell.source)
 
 
 @pytest.mark.parametrize("name", assignments())
@@ -129,7 +152,9 @@ def test_the_site_holds_no_secret(tmp_path):
     for path in files:
         readable = path.suffix in (".html", ".ipynb", ".md", ".txt", ".py", ".json")
         if path.is_file() and (readable or path.name == "searchindex.js"):
-            assert leaks(text_of(path)) == [], path
+            text = text_of(path)
+            assert leaks(text) == [], path
+            assert not any(phrase in text for phrase in HANDOUT_PHRASES), path
     # The index holds stems of single words, and this one is only in hidden tests.
     index = (SITE / "searchindex.js").read_text(encoding="utf-8")
     assert "tree_complex" in index and "easiest_fil" not in index

@@ -1,10 +1,10 @@
-"""Write the students' notebooks, and tell the gradebook what they are worth."""
+"""Write the term's notebooks and handouts, and tell the gradebook the points."""
 
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from traitlets.config import Config
 
-from coursetools import sources
+from coursetools import handouts, sources
 from coursetools.course import (
     NBGRADER_CONFIG,
     Course,
@@ -18,6 +18,7 @@ def release(course: Course, seed: int | None = None) -> None:
     """Release every assignment. Without a `seed`, the course keeps its own."""
     seed = course.seed if seed is None else seed
     masters = {name: sources.master(name, seed) for name in sources.assignments()}
+    papers = handouts.files(seed)
     course.root.mkdir(parents=True, exist_ok=True)
     _protect_graded_work(course, masters, seed)
     if seed != course.seed:
@@ -31,6 +32,10 @@ def release(course: Course, seed: int | None = None) -> None:
         write_notebook(released, course.folder / "release" / f"{name}.ipynb")
         write_notebook(master, course.folder / "solutions" / f"{name}.ipynb")
         course.released_cells |= {digest([c.id, c.source]) for c in released.cells}
+    for name, text in papers.items():
+        path = course.folder / "instructor" / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
     course.seed = seed
     course.assignments = sorted({*course.assignments, *masters})
     course.save()
