@@ -232,9 +232,11 @@ def test_the_students_copies_hold_no_answer():
     assert "**" not in files(0)["exam-questions.md"]
 
 
-def test_all_the_mathematics_is_typeset():
-    page = files(0)["exam-answers.html"]
-    assert page.count("<math") > 100 and not re.search(r"[$\\]|<<|&lt;&lt;", page)
+def test_all_the_mathematics_is_marked_for_typesetting():
+    text, _, script = files(0)["exam-answers.html"].partition("<script>")
+    prose, formulas = re.subn(r"\\\(.+?\\\)", "", text)
+    assert formulas > 100 and not re.search(r"[$\\]|&lt;&lt;", prose)
+    assert "MathJax" in script
 
 
 def test_the_project_can_be_done_as_the_brief_says():

@@ -7,6 +7,7 @@ is a Jinja template that quotes those values as ``<< name >>``, since TeX needs 
 braces. Text with the key ``instructor`` is left out of the students' copy.
 """
 
+import html
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,13 +16,13 @@ from typing import Any, NamedTuple
 import jupytext
 import numpy as np
 from jinja2 import Environment, StrictUndefined
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from scipy.special import ndtr
 
 from coursetools import sources
 
+MATHJAX = sources.ROOT / "book/_static/vendor/mathjax/tex-svg-full.js"
 # For each source, the names of the students' copy and of the instructor's.
 COPIES = {
     "exam": ("exam-questions", "exam-answers"),
@@ -81,12 +82,16 @@ def _three_digits(value: Any) -> Any:
 
 def _page(name: str, parts: list[Passage]) -> str:
     parser = MarkdownIt("commonmark").enable("table")
-    parser.use(dollarmath_plugin, renderer=_mathml)
+    parser.use(dollarmath_plugin, renderer=_for_mathjax)
     template = Path(__file__).with_name("handout.html").read_text(encoding="utf-8")
     page = Environment(autoescape=True).from_string(template)
     title = name.replace("-", " ").capitalize()
-    return page.render(title=title, parts=parts, markdown=parser.render)
+    # Inside the page, so that it prints well offline and can be sent alone.
+    has_math = any("$" in part.text for part in parts)
+    script = MATHJAX.read_text(encoding="utf-8") if has_math else ""
+    return page.render(title=title, parts=parts, markdown=parser.render, script=script)
 
 
-def _mathml(tex: str, options: dict[str, Any]) -> str:
-    return convert(tex, display="block" if options["display_mode"] else "inline")
+def _for_mathjax(tex: str, options: dict[str, Any]) -> str:
+    tex = html.escape(tex)
+    return rf"\[{tex}\]" if options["display_mode"] else rf"\({tex}\)"
