@@ -46,6 +46,7 @@ def _release(course: Course, options: argparse.Namespace) -> int:
     release(course, options.seed)
     print(f"Hand out (seed {course.seed}): {course.folder / 'release'}")
     print(f"Keep to yourself:  {course.folder / 'solutions'}")
+    print(f"Exam and project:  {course.folder / 'instructor'}")
     for name, students in stale.students(course).items():
         course.notices.append(
             f"Stale until you grade again, in {name}: {'; '.join(students)}"
