@@ -1,14 +1,16 @@
 """Finding and repairing submissions loses none of a student's work."""
 
 import json
+import re
 from copy import deepcopy
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from coursetools import collect
-from coursetools.repair import MISSING, ONLY_CODE, repair
+from coursetools import beside, collect
+from coursetools.markup import markdown
+from coursetools.repair import MISSING, NEARBY, ONLY_CODE, repair
 from coursetools.report import as_text
 from coursetools.sources import master, student_version
 
@@ -120,3 +122,44 @@ def test_similar_names_get_different_ids():
 @pytest.mark.parametrize("name", ["=A1", "+1", "-1", "@SUM(A1)", " =A1"])
 def test_a_formula_stays_text(name):
     assert as_text(name) == "'" + name
+
+
+def test_files_that_nothing_uses_leave_the_notebook_as_it_was(term):
+    term.submit("student", term.notebook(why="See $a<b$ and <b>this</b>."))
+    cells = found(term)["assignment-1"].cells
+    released = term.course.read("release", "assignment-1")
+    files = {"notes.docx": b"1", "old/try.py": b"2", "photo.png": b"3"}
+    result, notes = repair(cells, released, files)
+    assert result == repair(cells, released)[0]
+    assert notes == [f"also handed in, and not shown ({', '.join(files)})"]
+
+
+def test_files_past_the_limit_are_named_and_the_rest_are_kept(term, monkeypatch):
+    monkeypatch.setattr(beside, "MAX_MEGABYTES", 1e-5)
+    term.submit("student", term.notebook(double="open('big.csv')"))
+    files = {"big.csv": bytes(11), "mine.py": bytes(4), "smallsample/a.py": b""}
+    released = term.course.read("release", "assignment-1")
+    result, notes = repair(found(term)["assignment-1"].cells, released, files)
+    assert list(result.metadata.beside) == ["mine.py"]
+    assert "left out (big.csv)" in notes[0]
+
+
+def test_pictures_of_one_name_keep_their_own_places(term):
+    notebook = term.notebook(why="YOUR ANSWER HERE")
+    place = position(notebook, "a1-why") + 1
+    for data in ("CCCC", "BBBB", "AAAA"):
+        picture = {"my image.png": {"image/png": data}}
+        text = "![](attachment:my%20image.png)"
+        notebook.cells.insert(place, new_markdown_cell(text, attachments=picture))
+    answer = repaired(term, notebook)[0]["a1-why"]
+    html = markdown(answer.source, answer.attachments)
+    assert re.findall(r"base64,(\w+)", html) == ["AAAA", "BBBB", "CCCC"]
+
+
+@pytest.mark.parametrize(
+    "offset, cell", [(0, new_markdown_cell("Because.")), (1, new_code_cell("# So."))]
+)
+def test_an_answer_in_the_wrong_cell_is_not_taken_for_a_blank(term, offset, cell):
+    notebook = term.notebook(why="YOUR ANSWER HERE")
+    notebook.cells.insert(position(notebook, "a1-why") + offset, cell)
+    assert repaired(term, notebook)[0]["a1-why"].source == NEARBY

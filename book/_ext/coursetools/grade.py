@@ -146,7 +146,6 @@ def _autograde(
     config.CarefulExecute.timeout = timeout
     config.Autograde.autograde_preprocessors = [
         CarefulExecute,
-        steps.LimitOutput,
         steps.SaveAutoGrades,
         steps.CheckCellMetadata,
     ]

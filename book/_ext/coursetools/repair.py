@@ -2,19 +2,24 @@
 
 nbgrader rejects, or misgrades, a notebook whose special cells were deleted, copied or
 retyped. So nothing is taken from a submission but the text of its answers and of the
-cells that the student added.
+cells that the student added, and the files that these need.
 """
 
 import re
 from collections import defaultdict
 from copy import deepcopy
+from urllib.parse import quote
 
 from nbformat import NotebookNode, v4
 
+from coursetools import markup
+from coursetools.beside import MAX_MEGABYTES, attach, is_named, modules, pack
+from coursetools.gaps import listed
 from coursetools.sources import role
 
 MISSING = "This cell was missing from the submission. Look for the answer nearby."
 ONLY_CODE = "No written answer. The experiment above may still earn points."
+NEARBY = "Nothing was written here. The student added cells nearby, which may answer."
 
 
 def repair(
@@ -27,7 +32,7 @@ def repair(
     copies, added = _sort_cells(cells, released)
     damage = defaultdict(list)
     result = [_own_cell(cell) for cell in added[None]]
-    experimented = False
+    experimented, above = False, []
     for cell, original in zip(notebook.cells, released.cells):
         found, following = copies[cell.id], added[cell.id]
         if role(cell):
@@ -37,18 +42,44 @@ def repair(
             following = _fill_written(cell, found, following)
             if experimented and cell.source == original.source:
                 cell.source = ONLY_CODE  # nbgrader would give the stub 0 unseen.
+            nearby = [*above, *following]
+            if cell.source == original.source and any(c.source.strip() for c in nearby):
+                cell.source = NEARBY
             experimented = False
         elif role(cell) in ("answer", "experiment"):
             _fill_code(cell, found)
             experimented = role(cell) == "experiment" and cell.source != original.source
         result += [cell, *map(_own_cell, following)]
+        above = following if role(cell) in (None, "experiment") else []
     for number, cell in enumerate(result):
         cell.id = cell.id or f"added-{number}"
     notebook.cells = result
-    notes = [f"{what} ({_listed(names)})" for what, names in damage.items()]
+    if beside:
+        damage |= _bring_files(notebook, released, beside)
+    notes = [f"{what} ({listed(names)})" for what, names in damage.items() if names]
     if [c.source for c in result] == [c.source for c in released.cells]:
         notes.append("no question was answered")
     return notebook, notes
+
+
+def _bring_files(
+    notebook: NotebookNode, released: NotebookNode, files: dict[str, bytes]
+) -> dict[str, list[str]]:
+    """Put into the notebook the files that it uses, and return the rest by reason."""
+    code, shown = [], []
+    given = {line for cell in released.cells for line in cell.source.splitlines()}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            code += [line for line in cell.source.splitlines() if line not in given]
+        else:
+            shown += attach(markup.raw_html(cell.source), cell, "attachments", files)[0]
+    too_large = pack(notebook, "\n".join(code), files)
+    naming = "\n".join([*code, *modules(notebook).values()])
+    unused = [f for f in files if f not in shown and not is_named(f, naming)]
+    return {
+        f"files past {MAX_MEGABYTES} MB left out": too_large,
+        "also handed in, and not shown": unused,
+    }
 
 
 def _sort_cells(cells: list[NotebookNode], released: NotebookNode) -> tuple[dict, dict]:
@@ -113,13 +144,34 @@ def _fill_written(
     """Join the answer to the text added below it; return the other added cells."""
     below = [part for part in following if part.cell_type != "code"]
     parts = [p for p in found + below if p.source.strip() not in ("", cell.source)]
-    if parts:
-        cell.source = _inert("\n\n".join(dict.fromkeys(p.source for p in parts)))
+    pictures: dict[str, dict] = {}
+    texts = [_pool_pictures(part, pictures) for part in parts]
+    if texts:
+        cell.source = _inert("\n\n".join(dict.fromkeys(texts)))
     elif not found:
         cell.source = MISSING
-    if pictures := {k: v for part in parts for k, v in part.attachments.items()}:
+    if pictures:
         cell.attachments = pictures
     return [part for part in following if part.cell_type == "code"]
+
+
+def _pool_pictures(part: NotebookNode, pool: dict[str, dict]) -> str:
+    """Add a cell's pictures to the pool, and return its text with their names there.
+
+    Jupyter can give the same name to every picture that is pasted.
+    """
+    text = part.source
+    for name, picture in part.attachments.items():
+        free, number = name, 1
+        while any(p.get(free, picture) != picture for p in (pool, part.attachments)):
+            number += 1
+            free = f"{number}-{name}"
+        pool[free] = picture
+        if free != name:
+            spellings = "|".join(map(re.escape, {name, quote(name)}))
+            address = rf"attachment:({spellings})(?![\w.-])"
+            text = re.sub(address, rf"attachment:{number}-\1", text)
+    return text
 
 
 def _own_cell(cell: NotebookNode) -> NotebookNode:
@@ -136,8 +188,3 @@ def _own_cell(cell: NotebookNode) -> NotebookNode:
 def _inert(markdown: str) -> str:
     """nbgrader's marking page would obey HTML. A space disarms it and spares TeX."""
     return re.sub(r"<(?=[A-Za-z/!?])", "< ", markdown)
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return ", ".join(names[:3]) + more
