@@ -58,6 +58,7 @@ LOSING = dict(
     module="import not_installed",
     data="open('results.csv')",
     script="from IPython.display import Javascript\nJavascript('draw()')",
+    widget=f"{PLOT}\nfrom ipywidgets import *\ninteract(lambda k: plt.plot(k), k=1)",
 )
 
 
@@ -154,11 +155,15 @@ def test_every_picture_of_a_written_answer_is_in_its_place(page):
         "modules neither installed nor handed in (not_installed)",
         "files not found (results.csv)",
         "added-11: ModuleNotFoundError",
-        "output that a page cannot show in full (added-13)",
+        "output that a page cannot show in full (added-13, added-14)",
     ],
 )
 def test_the_status_says_what_is_missing(rows, note):
     assert note in rows["losing"]["status"]
+
+
+def test_a_widget_leaves_its_first_figure_and_erases_no_other(page):
+    assert len(page("losing").select("#added-14 img")) == 2
 
 
 def test_a_flood_keeps_both_its_ends(page):

@@ -157,9 +157,15 @@ def test_pictures_of_one_name_keep_their_own_places(term):
 
 
 @pytest.mark.parametrize(
-    "offset, cell", [(0, new_markdown_cell("Because.")), (1, new_code_cell("# So."))]
+    "offset, cell, text",
+    [
+        (0, new_markdown_cell("Because."), NEARBY),
+        (1, new_code_cell("# Because."), NEARBY),
+        (1, new_code_cell("It is a law."), NEARBY),
+        (1, new_code_cell("double(3)"), "YOUR ANSWER HERE"),
+    ],
 )
-def test_an_answer_in_the_wrong_cell_is_not_taken_for_a_blank(term, offset, cell):
+def test_an_answer_in_the_wrong_cell_is_not_a_blank(term, offset, cell, text):
     notebook = term.notebook(why="YOUR ANSWER HERE")
     notebook.cells.insert(position(notebook, "a1-why") + offset, cell)
-    assert repaired(term, notebook)[0]["a1-why"].source == NEARBY
+    assert repaired(term, notebook)[0]["a1-why"].source == text

@@ -56,7 +56,7 @@ class CarefulExecute(Execute):
         return nb, resources
 
     def _run_through(self, nb: NotebookNode) -> bool:
-        self.current = None
+        self.current, self.in_widget = None, False
         self.sizes: Counter[str] = Counter()
         self.cut_short: set[str] = set()
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -129,6 +129,17 @@ class CarefulExecute(Execute):
             self.stopped[kwargs["cell"].id] = TIMED_OUT
         if any(item.get("source") == "ask_exit" for item in reply.get("payload", [])):
             raise DeadKernelError("The cell called exit().")
+
+    def process_message(self, msg: dict, *args: Any) -> NotebookNode | None:
+        """Put into the cell what a widget would capture, as no page shows a widget."""
+        kind = msg["msg_type"]
+        if kind.startswith("comm"):
+            state = msg["content"].get("data", {}).get("state", {})
+            self.in_widget = bool(state.get("msg_id", self.in_widget))
+            return None
+        if kind == "clear_output" and self.in_widget:
+            return None
+        return super().process_message(msg, *args)
 
     def output(self, outs: list, msg: dict, *args: Any) -> NotebookNode | None:
         """Join what is printed, so that a flood crowds out no figure or last line."""

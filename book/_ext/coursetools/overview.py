@@ -28,7 +28,9 @@ class Item:
 
     @property
     def mean(self) -> float | None:
-        return fmean(self.scores) if self.scores else None
+        """The mean so far, unless only the blanks have been marked."""
+        too_early = self.waiting and len(self.scores) == self.failures[BLANK]
+        return fmean(self.scores) if self.scores and not too_early else None
 
     @property
     def full(self) -> int:
@@ -55,7 +57,7 @@ class Question:
     @property
     def share(self) -> float | None:
         """The class's mean share of the points, over the items that have scores."""
-        scored = [item for item in self.items if item.scores and item.points]
+        scored = [item for item in self.items if item.mean is not None and item.points]
         if not scored:
             return None
         return sum(item.mean for item in scored) / sum(item.points for item in scored)
@@ -84,14 +86,13 @@ def _summary(course: Course, assignment: Any) -> dict[str, Any]:
             for grade in work.grades:
                 name = grade.name
                 items[name].add(grade, cells.get(name), comments.get(name))
-            if not work.needs_manual_grade:
-                totals.append(work.score)
+            totals.append(work.score)
     return {
         "name": assignment.name,
-        "graded": len(assignment.submissions),
+        "waiting": sum(item.waiting for item in items.values()),
         "out_of": assignment.max_score,
         "totals": totals,
-        "median": median(totals) if totals else None,
+        "median": median(totals),
         "questions": questions,
     }
 

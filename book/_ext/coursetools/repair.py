@@ -5,6 +5,7 @@ retyped. So nothing is taken from a submission but the text of its answers and o
 cells that the student added, and the files that these need.
 """
 
+import ast
 import re
 from collections import defaultdict
 from copy import deepcopy
@@ -42,7 +43,7 @@ def repair(
             following = _fill_written(cell, found, following)
             if experimented and cell.source == original.source:
                 cell.source = ONLY_CODE  # nbgrader would give the stub 0 unseen.
-            nearby = [*above, *following]
+            nearby = [*above, *filter(_is_prose, following)]
             if cell.source == original.source and any(c.source.strip() for c in nearby):
                 cell.source = NEARBY
             experimented = False
@@ -172,6 +173,18 @@ def _pool_pictures(part: NotebookNode, pool: dict[str, dict]) -> str:
             address = rf"attachment:({spellings})(?![\w.-])"
             text = re.sub(address, rf"attachment:{number}-\1", text)
     return text
+
+
+def _is_prose(cell: NotebookNode) -> bool:
+    """Does a code cell hold only comments, strings, or words that are no Python?"""
+    try:
+        statements = ast.parse(cell.source).body
+    except (SyntaxError, ValueError, RecursionError):
+        return not re.search(r"(?m)^\s*[%!]", cell.source)
+    return all(
+        isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+        for line in statements
+    )
 
 
 def _own_cell(cell: NotebookNode) -> NotebookNode:
