@@ -229,6 +229,10 @@ def test_an_inequality_is_no_tag(text):
     assert BeautifulSoup(markup.markdown(text), "html.parser").text.strip() == text
 
 
+def test_a_tag_in_the_markers_comment_is_text():
+    assert "a &lt;table&gt;" in markup.comment("Add a <table>.")
+
+
 def test_simple_html_and_displayed_formulas_look_as_they_did_in_jupyter():
     html = markup.markdown(
         "N< sub>0< /sub>< br/>\n\n< table>< tr>< td>36< /td>< /tr>< /table>\n\n"

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from coursetools import beside, collect
+from coursetools import collect
 from coursetools.markup import markdown
 from coursetools.repair import MISSING, NEARBY, ONLY_CODE, repair
 from coursetools.report import as_text
@@ -134,14 +134,14 @@ def test_files_that_nothing_uses_leave_the_notebook_as_it_was(term):
     assert notes == [f"also handed in, and not shown ({', '.join(files)})"]
 
 
-def test_files_past_the_limit_are_named_and_the_rest_are_kept(term, monkeypatch):
-    monkeypatch.setattr(beside, "MAX_MEGABYTES", 1e-5)
-    term.submit("student", term.notebook(double="open('big.csv')"))
-    files = {"big.csv": bytes(11), "mine.py": bytes(4), "smallsample/a.py": b""}
+def test_only_a_file_that_is_read_goes_unmentioned(term):
+    code = "open('a.csv')  # See proof.pdf\nplt.savefig('plot.png')"
+    term.submit("student", term.notebook(double=code))
+    files = dict.fromkeys(["a.csv", "plot.png", "proof.pdf", "smallsample/a.py"], b"")
     released = term.course.read("release", "assignment-1")
     result, notes = repair(found(term)["assignment-1"].cells, released, files)
-    assert list(result.metadata.beside) == ["mine.py"]
-    assert "left out (big.csv)" in notes[0]
+    assert list(result.metadata.beside) == ["a.csv", "plot.png", "proof.pdf"]
+    assert notes[0].endswith("not shown (plot.png, proof.pdf, smallsample/a.py)")
 
 
 def test_pictures_of_one_name_keep_their_own_places(term):

@@ -10,33 +10,20 @@ from nbformat import NotebookNode
 
 from coursetools import markup
 
-MAX_MEGABYTES = 50  # for all the files that one notebook runs with
 
+def pack(notebook: NotebookNode, code: str, files: Mapping[str, bytes]) -> None:
+    """If the student's `code` may need a file, store them all in the notebook.
 
-def pack(notebook: NotebookNode, code: str, files: Mapping[str, bytes]) -> list[str]:
-    """If the student's `code` names a file, store them all in the notebook.
-
-    A change to one then counts as a change to the notebook. Return those that are
-    past the limit.
+    A change to one then counts as a change to the notebook.
     """
     # The tests must run against our library, and not a student's copy of it.
     ours = ("smallsample/", "smallsample.py")
-    names = [name for name in files if not name.startswith(ours)]
-    named = {name for name in names if is_named(name, code)}
-    if not named:
-        return []
-    room, too_large = MAX_MEGABYTES * 10**6, []
-    for name in sorted(names, key=lambda name: (len(files[name]), name)):
-        room -= len(files[name])
-        if room < 0:
-            too_large.append(name)
-        else:
-            packed = notebook.metadata.setdefault("beside", {})
-            packed[name] = b64encode(files[name]).decode()
-    return too_large
+    names = [name for name in sorted(files) if not name.startswith(ours)]
+    if any(_may_mean(code, name) for name in names):
+        notebook.metadata.beside = {n: b64encode(files[n]).decode() for n in names}
 
 
-def is_named(file: str, code: str) -> bool:
+def _may_mean(code: str, file: str) -> bool:
     """Might the code mean this file? Its ending will do, as in f"run{i}.csv"."""
     path = PurePosixPath(file)
     words = [rf"\b{re.escape(word)}\b" for word in (*path.parts[:-1], path.stem)]

@@ -65,6 +65,11 @@ def markdown(text: str, pictures: Pictures | None = None) -> Markup:
     return safe(raw_html(text), pictures)
 
 
+def comment(text: str) -> Markup:
+    """Render Markdown in which a tag is only a word."""
+    return safe(_parser().render(text, {"tags": False}))
+
+
 def raw_html(text: str) -> str:
     """Render Markdown. The result is not fit for a page until `safe` has seen it."""
     return _parser().render(text)
@@ -120,7 +125,7 @@ def _parser() -> MarkdownIt:
 
 
 def _known_tag(state: StateInline, silent: bool) -> bool:
-    tag = TAG.match(state.src, state.pos, state.posMax)
+    tag = state.env.get("tags", True) and TAG.match(state.src, state.pos, state.posMax)
     if tag:
         if not silent:
             state.push("html_inline", "", 0).content = f"<{tag[1]}"

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from nbformat import NotebookNode, v4
 
 from coursetools import markup
-from coursetools.beside import MAX_MEGABYTES, attach, is_named, modules, pack
+from coursetools.beside import attach, modules, pack
 from coursetools.gaps import listed
 from coursetools.sources import role
 
@@ -55,9 +55,9 @@ def repair(
     for number, cell in enumerate(result):
         cell.id = cell.id or f"added-{number}"
     notebook.cells = result
-    if beside:
-        damage |= _bring_files(notebook, released, beside)
-    notes = [f"{what} ({listed(names)})" for what, names in damage.items() if names]
+    if beside and (unused := _bring_files(notebook, released, beside)):
+        damage["also handed in, and not shown"] = unused
+    notes = [f"{what} ({listed(names)})" for what, names in damage.items()]
     if [c.source for c in result] == [c.source for c in released.cells]:
         notes.append("no question was answered")
     return notebook, notes
@@ -65,8 +65,8 @@ def repair(
 
 def _bring_files(
     notebook: NotebookNode, released: NotebookNode, files: dict[str, bytes]
-) -> dict[str, list[str]]:
-    """Put into the notebook the files that it uses, and return the rest by reason."""
+) -> list[str]:
+    """Put into the notebook the files that it uses, and return the rest."""
     code, shown = [], []
     given = {line for cell in released.cells for line in cell.source.splitlines()}
     for cell in notebook.cells:
@@ -74,13 +74,12 @@ def _bring_files(
             code += [line for line in cell.source.splitlines() if line not in given]
         else:
             shown += attach(markup.raw_html(cell.source), cell, "attachments", files)[0]
-    too_large = pack(notebook, "\n".join(code), files)
-    naming = "\n".join([*code, *modules(notebook).values()])
-    unused = [f for f in files if f not in shown and not is_named(f, naming)]
-    return {
-        f"files past {MAX_MEGABYTES} MB left out": too_large,
-        "also handed in, and not shown": unused,
-    }
+    pack(notebook, "\n".join(code), files)
+    own = modules(notebook)
+    # To mention a file in a comment, or to save a figure in it, is not to show it.
+    using = re.sub(r"(?m)(^|\s)#.*|savefig\(.*", "", "\n".join([*code, *own.values()]))
+    unseen = sorted(files.keys() - {*shown, *own})
+    return [file for file in unseen if file.rpartition("/")[2] not in using]
 
 
 def _sort_cells(cells: list[NotebookNode], released: NotebookNode) -> tuple[dict, dict]:

@@ -19,6 +19,7 @@ def item_title(cell: NotebookNode) -> str:
 
 
 FILTERS = {
+    "comment": markup.comment,
     "item_title": item_title,
     "markdown": markup.markdown,
     "plain": strip_ansi,
