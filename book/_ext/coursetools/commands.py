@@ -11,7 +11,7 @@ from pathlib import Path
 from nbgrader.converters import NbGraderException
 from traitlets.log import get_logger
 
-from coursetools import home, identity, marking, stale
+from coursetools import home, identity, marking, overview, stale
 from coursetools.collect import readable
 from coursetools.course import Course, CourseError, log
 from coursetools.grade import DEFAULT_TIMEOUT, grade
@@ -70,6 +70,7 @@ def _grade(course: Course, options: argparse.Namespace) -> int:
     print(f"Notebooks that await marking: {waiting}")
     print(f"Grades:   {course.folder / 'grades.csv'}")
     print(f"Feedback: {course.folder / 'feedback'}")
+    print(f"Class:    {overview.write(course)}")
     return int("failed" in counts)
 
 
