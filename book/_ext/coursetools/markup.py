@@ -7,14 +7,14 @@ from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import tostring
 
+import nh3
+from bs4 import BeautifulSoup
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from turbohtml import parse_fragment
-from turbohtml.clean import OnDisallowed, Policy, sanitize
 
 Pictures = Mapping[str, Mapping[str, str]]  # as in a cell's attachments
 
@@ -36,20 +36,14 @@ msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
 ATTRIBUTES = """accent align alt color colspan columnalign display displaystyle fence
 form linebreak linethickness lspace mathcolor mathvariant maxsize minsize movablelimits
 notation rowspan rspace scriptlevel start stretchy style width"""
-POLICY = Policy(
-    tags=frozenset(HTML_TAGS.split() + MATH_TAGS.split()),
-    attributes={
-        "*": frozenset(ATTRIBUTES.split()),
-        "a": frozenset({"href"}),
-        "img": frozenset({"src"}),
-    },
-    css_properties=frozenset(
-        {"background-color", "color", "font-weight", "text-align", "width"}
-    ),
-    url_schemes=frozenset({"data", "http", "https", "mailto"}),
-    allow_relative_urls=False,
-    on_disallowed_tag=OnDisallowed.STRIP,
-    remove_with_content=frozenset({"script", "style", "svg"}),
+STYLES = "background-color color font-weight text-align width"
+CLEANER = nh3.Cleaner(
+    tags=set(HTML_TAGS.split() + MATH_TAGS.split()),
+    attributes={"*": set(ATTRIBUTES.split()), "a": {"href"}, "img": {"src"}},
+    filter_style_properties=set(STYLES.split()),
+    url_schemes={"data", "http", "https", "mailto"},
+    url_relative="deny",
+    clean_content_tags={"script", "style", "svg"},
 )
 # A known tag, also after `repair` has put a space in it. Every attribute must have a
 # value, so that "a < b and c > d" is no tag.
@@ -77,24 +71,29 @@ def raw_html(text: str) -> str:
 
 def safe(html: str, pictures: Pictures | None = None) -> Markup:
     """Keep the text, tables and formulas, and put each picture into the page."""
-    tree = parse_fragment(html)
+    tree = parse(html)
     for image in tree.select("img"):
-        address = image.attr("src") or ""
+        address = str(image.get("src", ""))
         if source := data_address(address, pictures or {}):
             image.attrs["src"] = source
         else:
             notice = f"[Picture not shown: {unquote(address)[:200]}]"
-            image.insert_adjacent_html("afterend", f"<mark>{escape(notice)}</mark>")
-            image.decompose()
-    for link in tree.select("a[href^='data:' i]"):
-        link.unwrap()
-    return Markup(sanitize(tree.inner_html, POLICY))
+            image.replace_with(tree.new_tag("mark", string=notice))
+    for link in tree.select("a[href]"):  # Only a picture may hold its own data.
+        if not str(link["href"]).lower().startswith(("http:", "https:", "mailto:")):
+            link.unwrap()
+    return Markup(CLEANER.clean(str(tree)))
+
+
+def parse(html: str) -> BeautifulSoup:
+    # With no tag at all, a text such as "plot.html" would draw a warning.
+    return BeautifulSoup(f"<html>{html}", "html.parser")
 
 
 def addresses(html: str) -> list[str]:
     """Return where the pictures are to be found, and any attachment that is linked."""
-    found = parse_fragment(html).select("img, a[href^='attachment:']")
-    return [item.attr("src") or item.attr("href") or "" for item in found]
+    found = parse(html).select("img, a[href^='attachment:']")
+    return [str(item.get("src") or item.get("href", "")) for item in found]
 
 
 def attachment_name(address: str) -> str:

@@ -7,7 +7,6 @@ from base64 import b64encode
 from markupsafe import Markup
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
-from turbohtml import parse_fragment
 
 from coursetools import markup
 
@@ -67,8 +66,10 @@ def is_whole(output: NotebookNode) -> bool:
     if data.keys() & set(markup.PICTURE_TYPES.values()):
         return True
     if "text/html" in data:
-        tree = parse_fragment(data["text/html"])
+        tree = markup.parse(data["text/html"])
         sheets = tree.select("style:not([scoped])")  # Every DataFrame has a scoped one.
-        return not tree.select(NEEDS_MORE) and not any(s.text.strip() for s in sheets)
+        return not tree.select(NEEDS_MORE) and not any(
+            s.get_text().strip() for s in sheets
+        )
     readable = {"text/plain", "text/markdown", "text/latex", "application/json"}
     return data.keys() <= readable
