@@ -18,6 +18,7 @@ MODULES = (
     "api",
     "downloads",
     "from_file",
+    "slides",
 )
 
 

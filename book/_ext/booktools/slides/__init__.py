@@ -1,0 +1,57 @@
+"""Publish each deck in ``book/slides`` at ``slides/``, as a reveal.js presentation.
+
+The decks are written after every build, from what the chapters' last run left behind.
+So a change to a deck reruns no chapter. ``deck.py`` gives the format.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.util import logging
+
+from booktools.report import QUICK_NOTICE
+from booktools.slides.book import FOLDER, Book, kept_figures
+from booktools.slides.deck import DeckError, read_deck
+from smallsample.claims.run import is_quick
+
+logger = logging.getLogger(__name__)
+
+
+def keep_figures(app: Sphinx) -> None:
+    kept_figures(app.env).mkdir(parents=True, exist_ok=True)
+    os.environ["SMALLSAMPLE_FIGURES"] = str(kept_figures(app.env))
+    os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("startup.py"))
+
+
+def write_decks(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.name != "html":
+        return
+    folder = Path(app.outdir, FOLDER)
+    shutil.rmtree(folder, ignore_errors=True)
+    sources = sorted(Path(app.srcdir, "book", FOLDER).glob("*.md"))
+    if not sources:
+        return
+    folder.mkdir()
+    book, decks = Book(app), {}
+    render = app.builder.templates.render
+    notice = QUICK_NOTICE if is_quick() else ""
+    for source in sources:
+        try:
+            slides = read_deck(source.read_text(encoding="utf-8-sig"), book)
+        except DeckError as flaw:
+            logger.warning(f"{source}: {flaw}")
+            continue
+        decks[source.stem] = slides
+        page = render("deck.html", {"slides": slides, "notice": notice})
+        (folder / f"{source.stem}.html").write_text(page, encoding="utf-8")
+    index = {"title": "Slides", "body": render("decks.html", {"decks": decks})}
+    app.builder.handle_page(f"{FOLDER}/index", index)
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("builder-inited", keep_figures, priority=600)  # after MyST-NB's
+    # After freshness.py has counted the warnings, so that a slip in a deck fails the
+    # build without making the next one rerun the book.
+    app.connect("build-finished", write_decks, priority=950)
