@@ -71,7 +71,11 @@ def run_activity(name):
 def test_the_grids_activity_comes_out_as_its_notes_say():
     run = run_activity("class-2")
     assert list(run.chi.values()) == [1, 2, 2, 4]
-    assert sorted(run.error, key=run.error.get) == "corner edge island stripe".split()
+    ranking = sorted(run.error, key=run.error.get)
+    assert ranking == ["corner", "edge", "island", "stripe"]
+    invented = [[1, 0, 0], [0, 0, 0], [0, 1, 0]]
+    assert ss.complexity(invented) == 5
+    assert ss.grid_model(invented, 1 / 12).bayes_error() < run.error["stripe"]
 
 
 def test_the_tree_activity_comes_out_as_its_notes_say():
@@ -90,8 +94,9 @@ def test_the_threshold_activity_comes_out_as_its_notes_say():
 
 def test_the_outlier_activity_comes_out_as_its_notes_say():
     errors = run_activity("class-5").errors
-    (_, parzen_before), (svm, parzen) = errors([-1, 0]), errors([30, 30])
-    assert svm > 1 / 3 and abs(parzen - parzen_before) < claims.ALMOST_ALIKE
+    harmless, behind, lucky = errors([-100, 0]), errors([100, 0]), errors([2, 3])
+    assert behind == pytest.approx([0.5, harmless[1]], abs=1e-3)
+    assert lucky[0] < harmless[0]
 
 
 @pytest.mark.parametrize(

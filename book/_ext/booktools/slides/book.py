@@ -2,13 +2,11 @@
 
 import base64
 import hashlib
-import pickle
+import shutil
 from html import escape
 from pathlib import Path
+from xml.etree import ElementTree
 
-import matplotlib
-import matplotlib.pyplot as plt
-from matplotlib.figure import Figure
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.nodes import split_explicit_title
@@ -16,7 +14,7 @@ from sphinx.util.nodes import split_explicit_title
 from booktools import quotes
 from booktools.report import PAPERS, View
 from booktools.slides.deck import DeckError
-from booktools.slides.figures import draw
+from booktools.slides.figures import redrawn
 from booktools.verdicts import executed_notebook, settled
 
 FOLDER = "slides"
@@ -34,8 +32,6 @@ class Book:
         self.app = app
         self.labels = app.env.domains["std"]
         self.records = settled(app.env)
-        self.pictures = 0
-        matplotlib.use("agg")  # An unpickled figure must not open a window.
 
     def quote(self, role: str, key: str) -> str:
         if role == "ref":
@@ -75,24 +71,21 @@ class Book:
 
     def figure(self, name: str, options: dict[str, str], *, covered: bool) -> str:
         page, _ = self.locate(name)
-        figure, caption, alt = self.load(page, name)
-        self.pictures += 1
-        file = f"{name}-{self.pictures}.svg"
-        try:
-            shape = draw(figure, Path(self.app.outdir, FOLDER, file), options, covered)
-        finally:
-            plt.close(figure)
+        kept, caption, alt = self.find(page, name)
+        picture = redrawn(kept, options, covered)
+        shutil.copy(picture, Path(self.app.outdir, FOLDER))
+        *_, width, height = ElementTree.parse(picture).getroot().get("viewBox").split()
+        shape = "wide" if float(width) >= WIDE * float(height) else "tall"
         # The chapter's alt text would give the answer away.
         alt = f"With its results hidden: {caption}" if covered else alt
         source = self.link(f"{self.app.env.titles[page].astext()} <{name}>")
         return (
-            f'<figure class="{"wide" if shape >= WIDE else "tall"}" data-name="{name}" '
-            f'data-covered="{covered:d}"><img src="{file}" alt="{escape(alt)}">'
+            f'<figure class="{shape}"><img src="{picture.name}" alt="{escape(alt)}">'
             f"<figcaption>From {source}</figcaption></figure>"
         )
 
-    def load(self, page: str, name: str) -> tuple[Figure, str, str]:
-        """The figure that the chapter showed, with its caption and its alt text."""
+    def find(self, page: str, name: str) -> tuple[Path, str, str]:
+        """The pickle of the chapter's figure, with its caption and its alt text."""
         notebook = executed_notebook(self.app.env, page)
         for cell in notebook.cells if notebook else ():
             options = cell.metadata.get("mystnb", {})
@@ -104,5 +97,5 @@ class Book:
                 if (kept := kept_figures(self.app.env) / f"{digest}.pickle").exists():
                     caption = options["figure"].get("caption", "")
                     alt = options.get("image", {}).get("alt", caption)
-                    return pickle.loads(kept.read_bytes()), caption, alt
+                    return kept, caption, alt
         raise DeckError(f"{name} is not a Matplotlib figure that can be pickled")

@@ -11,7 +11,7 @@ in a chapter.
     A chapter's figure. ``:size: 9 4`` lays it out anew, in inches, and
     ``:panels: 1 2`` sets just those panels in a row.
 ``{covered} fig-name``
-    The same, with its data hidden. ``:keep: Bayes, class 0`` spares what those labels
+    The same, with its data hidden. ``:keep: Bayes; class 0`` spares what those labels
     draw, and ``:mask: titles`` hides what follows the colon in a panel's title.
 ``{replication-table} id id`` and ``{replication-tally} ad``
     Verdicts, as in the report.

@@ -1,7 +1,10 @@
 """Redraw a chapter's figure for a slide, whole or with its data hidden."""
 
+import hashlib
+import pickle
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -15,8 +18,23 @@ from booktools.slides.deck import DeckError
 from smallsample.plots import style
 
 
-def draw(figure: Figure, path: Path, options: dict[str, str], covered: bool) -> float:
-    """Save the figure as ``deck.py`` describes, and return its width over height."""
+def redrawn(kept: Path, options: dict[str, str], covered: bool) -> Path:
+    """An SVG of a pickled figure, which is saved beside it for the next build."""
+    recipe = repr((kept.name, options, covered)).encode() + Path(__file__).read_bytes()
+    picture = kept.with_name(f"{hashlib.sha256(recipe).hexdigest()[:16]}.svg")
+    if not picture.exists() or picture.stat().st_mtime < kept.stat().st_mtime:
+        plt.switch_backend("agg")  # An unpickled figure must not open a window.
+        figure, draft = pickle.loads(kept.read_bytes()), kept.with_name("draft.svg")
+        try:
+            draw(figure, draft, options, covered)
+        finally:
+            plt.close(figure)
+        draft.replace(picture)  # An interrupted build leaves no half of a picture.
+    return picture
+
+
+def draw(figure: Figure, path: Path, options: dict[str, str], covered: bool) -> None:
+    """Save the figure with the options that ``deck.py`` describes."""
     known = {"size", "panels", *(("keep", "mask") if covered else ())}
     if unknown := options.keys() - known:
         raise DeckError(f"this figure takes no option {min(unknown)}")
@@ -34,7 +52,7 @@ def draw(figure: Figure, path: Path, options: dict[str, str], covered: bool) -> 
     figure.set_layout_engine("none")
     frame = figure.get_tightbbox().padded(0.05)
     if covered:
-        labels = {label.strip() for label in options.get("keep", "").split(",")}
+        labels = {label.strip() for label in options.get("keep", "").split(";")}
         cover(figure, keep=labels - {""})
     if "mask" in options:
         if options["mask"] != "titles":
@@ -43,7 +61,6 @@ def draw(figure: Figure, path: Path, options: dict[str, str], covered: bool) -> 
             name, colon, _ = ax.get_title().partition(":")
             ax.title.set_text(f"{name}: ?" if colon else name)
     figure.savefig(path, bbox_inches=frame)
-    return frame.width / frame.height
 
 
 def choose_panels(figure: Figure, numbers: list[str]) -> None:
@@ -72,8 +89,7 @@ def cover(figure: Figure, keep: set[str]) -> None:
 
 def data_of(ax: Axes) -> list[Artist]:
     """All that is drawn in a panel, except reference lines and a grid's cells."""
-    rulers = ax.get_xaxis_transform(), ax.get_yaxis_transform()
-    lines = [line for line in ax.lines if line.get_transform() not in rulers]
+    lines = [line for line in ax.lines if line.get_transform() is ax.transData]
     areas = [area for area in ax.collections if not isinstance(area, QuadMesh)]
     return [*lines, *areas, *ax.patches, *ax.images, *ax.texts, *ax.artists]
 
