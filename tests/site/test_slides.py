@@ -160,9 +160,6 @@ CHAPTER = """\
 # Chapter
 
 ```{code-cell}
----
-mystnb: {figure: {name: fig-line, caption: A line}, image: {alt: It rises}}
----
 import uuid
 
 import matplotlib.pyplot as plt
@@ -171,6 +168,12 @@ from smallsample import claims
 
 stamp = uuid.uuid4().hex
 claims.Run().publish(stamp=stamp)
+```
+
+```{code-cell}
+---
+mystnb: {figure: {name: fig-line, caption: A line}, image: {alt: It rises}}
+---
 plt.plot([0, 1], color="#123456", gid=stamp)
 plt.show()
 ```
