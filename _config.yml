@@ -12,6 +12,7 @@ exclude_patterns:
   - book/_ext
   - book/_static
   - book/coursework/sources # the solutions
+  - book/slides # booktools.slides reads the decks; a new one then reruns no chapter
   - lib
   - my-notebooks
   - tests

@@ -197,13 +197,14 @@ Tell.
 def test_a_deck_follows_the_chapters_run_and_its_changes_rerun_nothing(new_book):
     """Also guards ``PYTHONSTARTUP``, IPython's formatter and ``handle_page``."""
     book = new_book(chapter=CHAPTER)
-    source = book.folder / "book/slides/deck.md"
+    source = book.folder / "book/slides/draft.md"
     source.parent.mkdir()
     source.write_text(DECK.replace("fig-line", "fig-lime"), encoding="utf-8")
     result = book.build("-W", "--keep-going", effort="quick")
     assert result.returncode != 0 and "no label fig-lime" in result.stdout
     notebook = book.read("notebooks/chapter.ipynb")
 
+    source = source.rename(source.with_name("deck.md"))
     source.write_text(DECK, encoding="utf-8-sig", newline="\r\n")
     result = book.build("-W", "--keep-going", effort="quick")
     assert result.returncode == 0, result.stdout
