@@ -256,13 +256,22 @@ def test_from_a_file_every_slide_is_typeset_and_fits(open_page, site, name):
     assert open_deck(open_page, site, name).evaluate(FLAWS) == []
 
 
-def test_from_a_file_the_speakers_notes_follow_the_keys(open_page, site):
+def test_a_slide_that_overflows_or_holds_tex_is_noticed(open_page, site):
+    page = open_deck(open_page, site, "class-6")
+    page.eval_on_selector(".text", "text => text.append('$x$ '.repeat(500))")
+    assert page.evaluate(FLAWS) == ["slide 1: too long", "slide 1: raw markup"]
+
+
+def test_from_a_file_the_notes_open_at_the_slide_and_follow_the_keys(open_page, site):
     page = open_deck(open_page, site, "class-1")
+    _, second, third, *_ = slides_of("class-1")
+    page.keyboard.press("Space")
     with page.expect_popup() as opened:
         page.keyboard.press("s")
+    preview = opened.value.frame_locator("#upcoming-slide iframe")
+    preview.locator("section.present").get_by_text(third.title).wait_for()
     notes = opened.value.locator(".speaker-controls-notes")
-    first, second, *_ = slides_of("class-1")
-    notes.get_by_text(f"Minutes 0 to {first.end}.").wait_for()
+    notes.get_by_text(f"Minutes {second.start} to {second.end}.").wait_for()
     page.keyboard.press("Space")
-    notes.get_by_text(f"Minutes {first.end} to {second.end}.").wait_for()
-    assert page.inner_text("section.present h2") == second.title
+    notes.get_by_text(f"Minutes {third.start} to {third.end}.").wait_for()
+    assert page.inner_text("section.present h2") == third.title
