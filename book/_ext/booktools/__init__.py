@@ -19,6 +19,7 @@ MODULES = (
     "api",
     "downloads",
     "from_file",
+    "slides",
 )
 
 
