@@ -1,12 +1,15 @@
 import ast
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import smallsample
+from smallsample.core import jit
 from smallsample.core.jit import interruptible
 
 LIBRARY = Path(smallsample.__file__).parent
@@ -57,6 +60,62 @@ def test_a_kernel_runs_where_no_folder_is_writable(tmp_path):
     blocked.touch()
     homes = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
     assert [python(CALL, tmp_path, **homes) for _ in range(2)] == [["42", "0"]] * 2
+
+
+@pytest.fixture
+def fresh_kernel(tmp_path, monkeypatch):
+    """Define the sample kernel again on each call, as a new process would."""
+    for name in ("TQDM_DISABLE", "NBGRADER_EXECUTION"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    source = tmp_path / "doubling.py"
+    source.write_text(MODULE, encoding="utf-8")
+
+    def define():
+        monkeypatch.setattr(jit._notice, "given", False)
+        return runpy.run_path(str(source), run_name="doubling")["double"]
+
+    yield define
+    sys.modules.pop("doubling", None)
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda b: b[: len(b) // 2], lambda b: bytes(len(b))],
+    ids=["emptied", "truncated", "zeroed"],
+)
+def test_a_damaged_cache_is_rebuilt(fresh_kernel, tmp_path, suffix, damage):
+    fresh_kernel()(21)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(damage(file.read_bytes()))
+    for hits in (0, 1):
+        double = fresh_kernel()
+        assert (double(21), len(double.stats.cache_hits)) == (42, hits)
+
+
+def test_one_line_says_why_the_user_waits_and_only_then(fresh_kernel, capsys):
+    double = fresh_kernel()
+    numba.njit(lambda x: x)(1)  # The user's own.
+    assert capsys.readouterr() == ("", "")
+
+    double(1), double(1.5)
+    out, err = capsys.readouterr()
+    assert not out and "compiling" in err and err.count("\n") == 1
+
+    fresh_kernel()(1)  # From the cache.
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("variable", ["TQDM_DISABLE", "NBGRADER_EXECUTION"])
+def test_the_book_and_the_grader_compile_in_silence(
+    fresh_kernel, capsys, monkeypatch, variable
+):
+    monkeypatch.setenv(variable, "1")
+    double = fresh_kernel()
+    assert double(21) == 42 and double.stats.cache_misses
+    assert capsys.readouterr() == ("", "")
 
 
 def test_kernels_call_only_the_shared_arithmetic_across_files():
