@@ -7,6 +7,7 @@ import threading
 from functools import partial
 
 import joblib
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.tree import ExtraTreeClassifier
@@ -54,7 +55,10 @@ def test_tasks_run_in_threads_of_this_process_and_come_back_in_order():
 
 
 @pytest.mark.parametrize("total", [2, 3, 7, 50])
-def test_even_a_short_run_keeps_both_threads_busy(total):
+@pytest.mark.parametrize(
+    "context", [{}, {"backend": "threading"}, {"prefer": "threads"}], ids=str
+)
+def test_even_a_short_run_keeps_both_of_a_contexts_threads_busy(total, context):
     meeting, seen = threading.Barrier(2, timeout=60), set()
 
     def task():
@@ -62,9 +66,43 @@ def test_even_a_short_run_keeps_both_threads_busy(total):
             seen.add(threading.get_ident())
             meeting.wait()
 
-    with joblib.parallel_config(backend="threading", n_jobs=2):
+    with joblib.parallel_config(n_jobs=2, **context):
         assert len(list(dispatch.dispatch([task] * total, total, None))) == total
     assert len(seen) == 2
+
+
+def test_a_calls_own_n_jobs_overrides_the_contexts():
+    with joblib.parallel_config(n_jobs=2):
+        threads = set(dispatch.dispatch([threading.get_ident] * 9, 9, 1))
+    assert threads == {threading.get_ident()}
+
+
+def tables():
+    X, y = ss.load_dataset("heart")
+    wide = np.tile(X, 50)  # Over a megabyte, so that processes get it read-only.
+    svm, tree = {"svm": RULES["svm"]}, {"tree": RULES["tree"]}
+    return [
+        ss.chi_errors(svm | tree, chi=[2, 5], n=2000, repeats=40, aggregate=False),
+        ss.compare(tree, wide, y),
+        ss.learning_curves(svm | tree, (wide, y), [10, 20], repeats=3),
+    ]
+
+
+@pytest.fixture(scope="module")
+def tables_of_one_thread():
+    return tables()
+
+
+@pytest.mark.parametrize(
+    "backend", ["sequential", "threading", "loky", "multiprocessing"]
+)
+def test_every_backend_returns_the_identical_tables(backend, tables_of_one_thread):
+    with joblib.parallel_config(backend=backend, n_jobs=2):
+        workers = set(dispatch.dispatch([os.getpid] * 4, 4, None))
+        found = tables()
+    assert (os.getpid() in workers) == (backend in ("sequential", "threading"))
+    for table, expected in zip(found, tables_of_one_thread, strict=True):
+        pd.testing.assert_frame_equal(table, expected, check_exact=True)
 
 
 def test_a_dask_cluster_returns_the_identical_table(client, expected):
@@ -103,7 +141,7 @@ rules = {"net": ss.rules.NeuralNet()}
 ss.chi_errors(rules, chi=1, repeats=1)
 threading.Timer(0.5, print, ["running"], {"flush": True}).start()
 try:
-    ss.chi_errors(rules, repeats=10**9, n_jobs=int(sys.argv[1]))
+    ss.chi_errors(rules, repeats=10**6, n_jobs=int(sys.argv[1]))
 except KeyboardInterrupt:
     print(len(ss.chi_errors(rules, chi=1, repeats=2, n_jobs=2)), "row")
 """

@@ -16,7 +16,7 @@ from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.experiments import study
 from smallsample.experiments.chi import _checked_rules
 from smallsample.experiments.dispatch import check_n_jobs, dispatch
-from smallsample.experiments.stopping import stopping
+from smallsample.experiments.stopping import Stop, stopping
 
 FOLDS, ROUNDS = 10, 3
 LEAST_PER_CLASS = 3
@@ -115,16 +115,14 @@ def compare(
 
     wrong = np.zeros((len(names), ROUNDS, len(X)), dtype=bool)
     with stopping() as stop:
-
-        def mistakes(r: int, turn: int, train: Labels, test: Labels, seed: int) -> Any:
-            stop.check()
-            sample = study.take(X, train), labels[train]
-            rule = study.fitted(names[r], classifiers[r], *sample, seed)
-            return (r, turn, test), rule.predict(study.take(X, test)) != labels[test]
-
-        tasks = [partial(mistakes, r, *s) for s in splits for r in range(len(names))]
+        places, tasks = [], []
+        for turn, train, test, seed in splits:
+            for r, (name, rule) in enumerate(zip(names, classifiers, strict=True)):
+                places.append((r, turn, test))
+                fold = X, labels, train, test, seed
+                tasks.append(partial(_mistakes, name, rule, *fold, stop))
         with closing(dispatch(tasks, len(tasks), n_jobs)) as results:
-            for place, found in results:
+            for place, found in zip(places, results, strict=True):
                 wrong[place] = found
         stop.check()
 
@@ -143,6 +141,22 @@ def compare(
     gap_low[base] = gap_high[base] = np.nan
     errors = dict(rule=names, error=error, low=low, high=high)
     return pd.DataFrame(errors | dict(gap=gap, gap_low=gap_low, gap_high=gap_high))
+
+
+def _mistakes(
+    name: str,
+    rule: Any,
+    X: Any,
+    y: np.ndarray,
+    train: Labels,
+    test: Labels,
+    seed: int,
+    stop: Stop,
+) -> Any:
+    """Fit the rule to one fold's training rows, and mark the test rows it misses."""
+    stop.check()
+    fitted = study.fitted(name, rule, study.take(X, train), y[train], seed)
+    return fitted.predict(study.take(X, test)) != y[test]
 
 
 def _splits(

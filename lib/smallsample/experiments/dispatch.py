@@ -1,9 +1,10 @@
 """Run an experiment's batches through joblib."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import islice
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
@@ -15,14 +16,16 @@ Result = TypeVar("Result")
 
 _PATIENCE = 2  # Seconds before a progress bar appears.
 _LARGEST_GROUP = 4
+_MOST_JOBS = 1024
 
 
 def check_n_jobs(n_jobs: int | None) -> None:
     """Refuse what joblib would refuse only later, or round silently."""
     is_integer = isinstance(n_jobs, Integral) and not isinstance(n_jobs, bool)
-    if not (n_jobs is None or (is_integer and n_jobs != 0)):
+    if not (n_jobs is None or (is_integer and 0 != n_jobs <= _MOST_JOBS)):
         raise ValueError(
-            f"n_jobs must be None or a nonzero integer (-1 for all); got {n_jobs!r}."
+            f"n_jobs must be None or a nonzero integer up to {_MOST_JOBS} (-1 for "
+            f"all); got {n_jobs!r}."
         )
 
 
@@ -36,29 +39,41 @@ def dispatch(
     backend. A task must carry its own data and seed: then any worker can run it, or
     run it again after another worker dies. Close the generator to end the run early.
     """
-    parallel = Parallel(
-        n_jobs, prefer="threads", return_as="generator", **_grouping(total, n_jobs)
-    )
     ipython = sys.modules.get("IPython")  # Always loaded in a notebook.
     in_notebook = ipython is not None and ipython.get_ipython() is not None
     watched = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
     # Passing disable=False would override the user's TQDM_DISABLE.
     quiet = {} if watched else {"disable": True}
     with interruptible():
-        results = parallel(delayed(task)() for task in tasks)
+        results = _results((delayed(task)() for task in tasks), total, n_jobs)
         yield from tqdm(
             results, total=total, unit="batch", delay=_PATIENCE, leave=False, **quiet
         )
 
 
-def _grouping(total: int, n_jobs: int | None) -> dict[str, int]:
+def _results(calls: Iterator[Any], total: int, n_jobs: int | None) -> Iterator[Any]:
+    """Yield each call's result, from the backend and the workers now in force."""
+    backend = get_active_backend(prefer="threads")[0]
+    # Asked to prefer threads, joblib forgets the n_jobs of its context.
+    n_jobs = n_jobs or get_active_backend(prefer=None, require=None)[1]
+    n_jobs = n_jobs or backend.default_n_jobs
+    workers = backend.effective_n_jobs(n_jobs)
+    if backend.supports_return_generator:
+        threaded = getattr(backend, "uses_threads", False)
+        sharing = _grouping(total, workers) if threaded else {}
+        parallel = Parallel(n_jobs, prefer="threads", return_as="generator", **sharing)
+        yield from parallel(calls)
+        return
+    # A backend such as "multiprocessing" returns only lists, so it works in rounds.
+    with Parallel(n_jobs) as parallel:
+        while some := list(islice(calls, 4 * _LARGEST_GROUP * workers)):
+            yield from parallel(some)
+
+
+def _grouping(total: int, workers: int) -> dict[str, int]:
     """Hand threads a few tasks at once, as joblib does unasked only for processes.
 
     Each hand-over wakes joblib's own threads, which compete for the global lock.
     """
-    backend, default = get_active_backend(prefer="threads")
-    if not getattr(backend, "uses_threads", False):
-        return {}
-    workers = backend.effective_n_jobs(n_jobs or default)
     size = max(1, min(_LARGEST_GROUP, total // (4 * workers)))  # Several for each.
     return {"batch_size": size, "pre_dispatch": 2 * size * workers}

@@ -57,7 +57,8 @@ def forecast(
 
     Simulated numbers stay within each column's range, are whole where the pilot's are,
     and have no gaps. The simulation is short, so another seed can move a forecast by a
-    few percentage points.
+    few percentage points. Inside `joblib.parallel_config`, it uses that context's
+    workers.
 
     Examples
     --------
