@@ -12,6 +12,8 @@ from smallsample.core.checks import Floats
 
 __all__ = ["BestFeatures"]
 
+_MOST_KEPT = 10**6
+
 
 class BestFeatures(TransformerMixin, BaseEstimator):
     """Keep the `k` features with the largest two-sample t-scores, and standardize them.
@@ -24,7 +26,7 @@ class BestFeatures(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     k : int, default 10
-        How many features to keep. All are kept if there are fewer.
+        How many features to keep, up to a million. All are kept if there are fewer.
 
     Attributes
     ----------
@@ -47,7 +49,7 @@ class BestFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Rank the features on a sample of two classes."""
-        k, points = checks.count("k", self.k), _table(X)
+        k, points = checks.count("k", self.k, most=_MOST_KEPT), _table(X)
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) != 2 or np.shape(y) != (len(points),):
             raise ValueError("y must give each row of X one of two classes.")

@@ -10,6 +10,7 @@ from smallsample.core import checks
 
 CLAIM_MIME_TYPE = "application/vnd.smallsample.claim+json"
 RESULT_MIME_TYPE = "application/vnd.smallsample.result+json"
+_MOST_REPEATS = 10**7
 
 
 def is_quick() -> bool:
@@ -48,8 +49,9 @@ class Run:
             )
 
     def repeats(self, full: int, *, quick: int) -> int:
-        """Return the repeat count for this run's effort."""
-        full, quick = checks.count("full", full), checks.count("quick", quick)
+        """Return the repeat count for this run's effort; each is at most 10 million."""
+        full = checks.count("full", full, most=_MOST_REPEATS)
+        quick = checks.count("quick", quick, most=_MOST_REPEATS)
         return min(quick, full) if self.quick else full
 
     def check(self, condition: Any, statement: str) -> None:

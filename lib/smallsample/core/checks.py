@@ -13,6 +13,8 @@ Labels: TypeAlias = NDArray[np.int64]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
+MOST_NUMBERS = 10**8  # In one array, which then takes 800 MB.
+
 
 def floats(name: str, value: ArrayLike, *, ndim: int | None = None) -> Floats:
     """Return a C-ordered copy that is real, finite and not empty."""
@@ -109,6 +111,13 @@ def count(name: str, value: Any, *, least: int = 1, most: int | None = None) -> 
         allowed = f"of at least {least}" if most is None else f"from {least} to {most}"
         raise ValueError(f"{name} must be an integer {allowed}; got {value!r}.")
     return int(value)
+
+
+def product(sizes: Mapping[str, int], *, most: int = MOST_NUMBERS) -> None:
+    """Refuse named sizes that are each allowed, but too large together."""
+    if math.prod(sizes.values()) > most:
+        given = " × ".join(f"{size:,}" for size in sizes.values())
+        raise ValueError(f"{' × '.join(sizes)} may be at most {most:,}; got {given}.")
 
 
 def choice(name: str, value: Any, options: Collection[str]) -> str:

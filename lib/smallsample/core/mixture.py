@@ -24,6 +24,7 @@ from smallsample.core.hyperplane import as_hyperplane
 _TEST_POINTS = 2**18
 _MOST_TEST_ENTRIES = 2**29  # Past 2,048 features, there are fewer test points.
 _MOST_DRAWS = 10_000
+_MOST_POINTS = 10**7
 _BLOCK_ENTRIES = 2**21  # Caps the size of a points-by-components or -features array.
 
 
@@ -39,7 +40,8 @@ class LabeledMixture:
     sigma : float or array of shape (m,), optional
         The standard deviation of spherical components: one for all, or one each.
     covariances : array of shape (m, d, d) or (d, d), optional
-        Positive definite covariances, in place of `sigma`.
+        Positive definite covariances, in place of `sigma`. Then m × d × d may be at
+        most 100 million.
     weights : array of shape (m,), optional
         Nonnegative weights, which are scaled to sum to 1. Equal by default.
     variances : array of shape (m, d) or (d,), optional
@@ -88,7 +90,9 @@ class LabeledMixture:
         """The (m, d, d) matrices; None with `sigma`, built on use from `variances`."""
         if self.variances is None:
             return None
-        return self.variances[:, None] * np.eye(self.centers.shape[1])
+        m, d = self.centers.shape
+        check_matrices(m, d)
+        return self.variances[:, None] * np.eye(d)
 
     def __repr__(self) -> str:
         m, d = self.centers.shape
@@ -99,10 +103,12 @@ class LabeledMixture:
     ) -> tuple[Floats, Labels]:
         """Draw `n` independent pairs; a small sample may hold only one class.
 
-        With `min_per_class`, the whole sample is drawn again until each class has that
-        many points. After 10,000 draws in vain, that is an error.
+        `n` may be up to 10 million, and n × d up to 100 million. With `min_per_class`,
+        at most n / 2, the whole sample is drawn again until each class has that many
+        points. After 10,000 draws in vain, that is an error.
         """
-        n = checks.count("n", n)
+        n = checks.count("n", n, most=_MOST_POINTS)
+        checks.product({"n": n, "features": self.centers.shape[1]})
         least = checks.count("min_per_class", min_per_class, least=0, most=n // 2)
         rng = checks.generator(random_state)
         for _ in range(_MOST_DRAWS):
@@ -259,6 +265,11 @@ class LabeledMixture:
         return np.asarray(log_peaks - squares / 2)
 
 
+def check_matrices(m: int, d: int) -> None:
+    """Refuse full covariances that would take gigabytes."""
+    checks.product({"components": m, "entries of a covariance": d * d})
+
+
 def _power_of_two(most: int) -> int:
     """Return the largest up to `most`: Sobol points are even only in such numbers."""
     return 1 << max(most.bit_length() - 1, 0)
@@ -290,6 +301,7 @@ def _checked_covariances(covariances: ArrayLike, m: int, d: int) -> Floats:
         raise ValueError(
             f"covariances must have shape {(m, d, d)} or {(d, d)}; got {values.shape}."
         )
+    check_matrices(m, d)
     values = np.full((m, d, d), values)
     if np.abs(values - values.swapaxes(1, 2)).max() > 1e-8 * np.abs(values).max():
         raise ValueError("covariances must be symmetric.")

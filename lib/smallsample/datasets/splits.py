@@ -43,9 +43,9 @@ def split_dataset(
     name, target : str
         As in `load_dataset`.
     n_train : int, optional
-        The number of training rows; the rest are test rows. The paper gives none. The
-        defaults are Breast 200, Diabetes 468, German 700, Heart 170, Hepatitis 48,
-        Ionosphere 200, Sonar 104 and Waveform 400.
+        The number of training rows, from 2 to all but one; the rest are test rows. The
+        paper gives none. The defaults are Breast 200, Diabetes 468, German 700,
+        Heart 170, Hepatitis 48, Ionosphere 200, Sonar 104 and Waveform 400.
     missing_rate : float, default=0
         The chance that a training value is replaced by NaN, from 0 to below 1.
     standardize : bool, default=True

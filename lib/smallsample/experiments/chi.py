@@ -18,7 +18,7 @@ from sklearn.base import RegressorMixin, clone
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels, Seed
-from smallsample.experiments import batch
+from smallsample.experiments import batch, study
 from smallsample.experiments.dispatch import check_n_jobs, dispatch
 from smallsample.experiments.stopping import Stop, stopping
 from smallsample.experiments.summary import Tally, tabulate
@@ -28,6 +28,10 @@ from smallsample.grids.sampling import EXCLUSIONS, trace_codes
 # A batch is big enough to hide Python's overhead, and small enough to interrupt.
 _BATCH_FITS = 64
 _BATCH_POINTS = 4096
+
+_MOST_REPEATS = 10**6
+_MOST_TABLE_ROWS = 5 * 10**6
+_MOST_CHI = 6 * 27  # Every face of every cell of the largest grid.
 
 # Listing a class of 3×3×3 takes longer than hundreds of fits, and up to 26 MB.
 _members = lru_cache(maxsize=20)(members)
@@ -65,13 +69,14 @@ def chi_errors(
     sigma : float
         The spread of each Gaussian.
     n : int
-        The sample size.
+        The sample size, up to 100,000.
     repeats : int
-        Fits for each class, spread evenly over its configurations, which weigh equally.
-        From a class with more than that, a uniform sample gets one fit each. A coin
-        flip decides between a configuration and its complement.
+        Fits for each class, up to a million. They are spread evenly over its
+        configurations, which weigh equally. From a class with more than that, a uniform
+        sample gets one fit each. A coin flip decides between a configuration and its
+        complement.
     chi : int or iterable of int, optional
-        The classes to run; all by default.
+        The classes to run; all by default. No grid's is above 162.
     measure : {"traces", "tree", "planes"}
         The definition of χ; see `complexity`.
     sampler : {"uniform", "touching", "overlapping", "contained"}
@@ -81,13 +86,13 @@ def chi_errors(
         for, which a drawn grid may fall short of. A grid of one class is drawn again,
         as the paper leaves such grids out in two dimensions.
     aggregate : bool
-        Whether to return class means, or a row for each fit.
+        Whether to return class means, or a row for each fit, in up to 5 million rows.
     random_state : int, generator or None
         With a given integer, a rule's result in a class does not depend on `n_jobs`,
         the joblib backend, or the other rules and classes.
     n_jobs : int, optional
-        The number of threads: -1 for all cores, and one by default. Inside
-        `joblib.parallel_config`, that context's backend and default apply.
+        The number of threads, up to 1,024: -1 for all cores, and one by default.
+        Inside `joblib.parallel_config`, that context's backend and default apply.
 
     Returns
     -------
@@ -116,7 +121,8 @@ def chi_errors(
     """
     classifiers = _checked_rules(rules)
     sigma = checks.positive("sigma", sigma)
-    n, repeats = checks.count("n", n), checks.count("repeats", repeats)
+    n = checks.count("n", n, most=study.MOST_ROWS)
+    repeats = checks.count("repeats", repeats, most=_MOST_REPEATS)
     if not isinstance(aggregate, bool | np.bool_):
         raise ValueError(f"aggregate must be True or False; got {aggregate!r}.")
     check_n_jobs(n_jobs)
@@ -126,6 +132,9 @@ def chi_errors(
         classes = _checked_classes(chi, census(shape, measure=measure))
     else:
         classes = _checked_costs(chi, measure, sampler)
+    if not aggregate:
+        rows = {"rules": len(rules), "classes": len(classes), "repeats": repeats}
+        checks.product(rows, most=_MOST_TABLE_ROWS)
     size = int(np.clip(_BATCH_POINTS // n, 1, _BATCH_FITS))
     starts = range(0, repeats, size)
 
@@ -236,7 +245,7 @@ def _checked_rules(rules: Mapping[str, Any]) -> list[Any]:
 def _checked_classes(chi: int | Iterable[int] | None, counts: pd.Series) -> list[int]:
     known = counts.index.tolist()
     asked = known if chi is None else chi if isinstance(chi, Iterable) else [chi]
-    classes = sorted({checks.count("chi", c) for c in asked})
+    classes = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
     if not classes or not set(classes) <= set(known):
         raise ValueError(f"chi must be one or more of {known}; got {chi!r}.")
     return classes
@@ -251,7 +260,7 @@ def _checked_costs(
             f"measure must be 'traces' with sampler={sampler!r}; got {measure!r}."
         )
     asked = [] if chi is None else chi if isinstance(chi, Iterable) else [chi]
-    costs = sorted({checks.count("chi", c) for c in asked})
+    costs = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
     if not costs:
         raise ValueError(
             f"chi must be given with sampler={sampler!r}, which may not reach every "

@@ -14,6 +14,7 @@ from smallsample.grids.census import Grids, checked_shape, decode, members
 EXCLUSIONS = ("contained", "overlapping", "touching")
 _ATTEMPTS_AT_ONCE = 2**12
 _MOST_FAILURES = 2**21  # In a row.
+_MOST_GRIDS = 10**7
 
 
 def sample_uniform(
@@ -26,8 +27,8 @@ def sample_uniform(
 ) -> Grids:
     """Draw `size` configurations of complexity `chi`, exactly uniformly.
 
-    The draws are independent, so they may repeat. `shape` and `measure` are as in
-    `census`, and the last cell of each grid is 0.
+    The draws, up to 10 million, are independent, so they may repeat. `shape` and
+    `measure` are as in `census`, and the last cell of each grid is 0.
 
     Examples
     --------
@@ -37,7 +38,8 @@ def sample_uniform(
     [5, 5, 5, 5]
     """
     sides = checked_shape(shape, measure)
-    size, rng = checks.count("size", size), checks.generator(random_state)
+    size = checks.count("size", size, most=_MOST_GRIDS)
+    rng = checks.generator(random_state)
     return decode(rng.choice(members(sides, chi, measure), size), sides)
 
 
@@ -65,10 +67,10 @@ def sample_traces(
     shape : sequence of int
         Cells along each axis, at most 27 in all.
     chi : int
-        The total cost of the boxes. A total so high that about two million attempts
-        fail in a row raises ValueError.
+        The total cost of the boxes, at most the dearest box's cost for each cell. A
+        total so high that about two million attempts fail in a row raises ValueError.
     size : int
-        How many grids to draw.
+        How many grids to draw, up to 10 million.
     exclude : {"touching", "overlapping", "contained"}
         The boxes that a chosen one rules out: those that share a cell or part of a face
         with it, those that share a cell, or only those inside it. The paper gives the
@@ -85,7 +87,8 @@ def sample_traces(
     """
     sides = checked_shape(shape, "traces")
     exclude = checks.choice("exclude", exclude, EXCLUSIONS)
-    size, rng = checks.count("size", size), checks.generator(random_state)
+    size = checks.count("size", size, most=_MOST_GRIDS)
+    rng = checks.generator(random_state)
     return decode(trace_codes(sides, chi, size, exclude, rng, two_classes=False), sides)
 
 

@@ -14,6 +14,8 @@ from smallsample.core import checks
 from smallsample.plots import style
 
 _RASTER = 300  # Points along each side of a picture of a classifier.
+_MOST_PANELS = 30  # Along each side.
+_MOST_INCHES = 100
 
 
 def axes(
@@ -27,8 +29,13 @@ def axes(
     """Return a figure and its axes, as `matplotlib.pyplot.subplots` does.
 
     `properties`, such as `xlabel`, `xscale` or `aspect`, are set on every panel. With
-    `share`, the panels have common limits and only the outer ones are labeled.
+    `share`, the panels have common limits and only the outer ones are labeled. There
+    may be up to 30 rows and 30 columns, and each side of `size` up to 100 inches.
     """
+    rows = checks.count("rows", rows, most=_MOST_PANELS)
+    columns = checks.count("columns", columns, most=_MOST_PANELS)
+    if size is not None and max(size) > _MOST_INCHES:
+        raise ValueError(f"size must be at most {_MOST_INCHES} inches; got {size!r}.")
     style.use()
     if size is None:
         size = (6.4, 3.8) if rows == columns == 1 else (8, 0.5 + 2.7 * rows)

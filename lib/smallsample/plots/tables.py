@@ -8,6 +8,7 @@ import pandas as pd
 
 from smallsample.core import checks
 
+_MOST_DIGITS = 20
 _MARK = "✗"
 # Inline, because a downloaded notebook has no style sheet.
 _MARKED = r'<td class="disagrees" style="background:#d55e0033"><b>\1</b></td>'
@@ -31,14 +32,18 @@ class Table:
 
 
 def table(frame: pd.DataFrame | pd.Series, caption: str, *, digits: int = 3) -> Table:
-    """Return a captioned table, to end a cell with. Its text is never read as HTML."""
+    """Return a captioned table, to end a cell with. Its text is never read as HTML.
+
+    Numbers show `digits` decimals, up to 20.
+    """
+    digits = checks.count("digits", digits, least=0, most=_MOST_DIGITS)
     frame = pd.DataFrame(frame)
     if frame.index.dtype.kind == "f":  # Settings such as 0.008 must not be rounded.
         frame = frame.rename(index="{:g}".format)
     if frame.index.nlevels == frame.columns.nlevels == 1 and frame.index.name:
         # Puts the index's name in the header row instead of a row of its own.
         frame = frame.rename_axis(index=None, columns=frame.index.name)
-    return Table(frame, caption, checks.count("digits", digits, least=0))
+    return Table(frame, caption, digits)
 
 
 def comparison(
@@ -64,7 +69,7 @@ def comparison(
     tolerance, unit : float and str
         A cell disagrees if the two numbers differ by more than this.
     digits : int
-        The decimals to show. Cells are compared before rounding.
+        The decimals to show, up to 20. Cells are compared before rounding.
     """
     ours, printed = pd.DataFrame(ours), pd.DataFrame(printed)
     try:
@@ -73,7 +78,7 @@ def comparison(
     except KeyError as error:
         raise ValueError(f"printed lacks a row or column of ours: {error}") from None
     tolerance = checks.positive("tolerance", tolerance)
-    digits = checks.count("digits", digits, least=0)
+    digits = checks.count("digits", digits, least=0, most=_MOST_DIGITS)
 
     def cell(mine: float, theirs: float) -> str:
         if np.isnan(mine) and np.isnan(theirs):

@@ -24,6 +24,8 @@ from smallsample.core.jit import interruptible
 from smallsample.restricted import em_kernels
 
 _CROWD = 20_000  # With more rows, restart on a sample and finish on them all.
+_WORK_AT_ONCE = 2**28  # Rows × features × components × iterations: under a second.
+_BLOCK_ENTRIES = 2**24  # Caps the work space of a prediction.
 
 
 class Density(NamedTuple):
@@ -41,10 +43,19 @@ class Density(NamedTuple):
 
     def log_density(self, points: Floats) -> Floats:
         """Return the log density of each row's observed entries; 0 for an empty row."""
-        return _normalize(self._condition(points)[0])[0]
+        terms = (self._condition(block)[0] for block in self._blocks(points))
+        return np.concatenate([_normalize(block)[0] for block in terms])
 
     def complete(self, points: Floats) -> tuple[Floats, Floats]:
         """Return `log_density`, and each row's expectation given what is observed."""
+        logs, rows = zip(*map(self._complete, self._blocks(points)), strict=True)
+        return np.concatenate(logs), np.concatenate(rows)
+
+    def _blocks(self, points: Floats) -> list[Floats]:
+        width = self.means.size if self.covariance.ndim == 2 else len(self.means)
+        return np.array_split(points, 1 + len(points) * width // _BLOCK_ENTRIES)
+
+    def _complete(self, points: Floats) -> tuple[Floats, Floats]:
         log_terms, pulls = self._condition(points)
         log_density, shares = _normalize(log_terms)
         expected = shares @ self.means
@@ -101,7 +112,7 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
     values = np.ascontiguousarray(np.where(gaps, 0, points).T)
     seen = np.ascontiguousarray(~gaps.T, dtype=np.float64)
     center = values.sum(axis=1) / np.maximum(seen.sum(axis=1), 1)
-    kind, floor, prior_rows, max_iter, tol = settings
+    kind, floor, _, _, tol = settings
     if kind == "full":  # Neighbors with the same gaps share one matrix inverse.
         points = points[np.lexsort(gaps.T)]
 
@@ -125,16 +136,28 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
         if kind == "full":
             history = _climb_full(points, density, settings)
         else:
-            prior = prior_rows if kind == "diag" else 0.0
-            history = em_kernels.climb_diagonal(
-                values, seen, *density, floor, prior, max_iter, tol
-            )
+            history = _climb_diagonal(values, seen, density, settings)
         # The margin keeps rounding from choosing between runs that end alike.
         if best is None or history[-1] > best.history[-1] + 1e-9 * len(points):
             converged = history[-1] - history[-2] < tol * len(points)
             best = Fit(density, history.copy(), converged)
     assert best is not None
     return best
+
+
+def _climb_diagonal(
+    values: Floats, seen: Floats, density: Density, settings: Settings
+) -> Floats:
+    """Run the kernel's EM in place, in stretches so short that Ctrl-C is heard."""
+    kind, floor, prior_rows, max_iter, tol = settings
+    problem = values, seen, *density, floor, prior_rows if kind == "diag" else 0.0
+    stretch = max(10, _WORK_AT_ONCE // max(values.size * len(density.weights), 1))
+    history = em_kernels.climb_diagonal(*problem, min(stretch, max_iter), tol)
+    gain = tol * values.shape[1]
+    while (left := max_iter + 1 - len(history)) and history[-1] - history[-2] >= gain:
+        more = em_kernels.climb_diagonal(*problem, min(stretch, left), tol)
+        history = np.append(history, more[1:])  # It starts where the last one ended.
+    return np.asarray(history)
 
 
 def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:

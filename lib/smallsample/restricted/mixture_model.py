@@ -10,9 +10,11 @@ from sklearn.exceptions import ConvergenceWarning
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.core.estimator import BinaryClassifier
-from smallsample.core.mixture import LabeledMixture
+from smallsample.core.mixture import LabeledMixture, check_matrices
 from smallsample.restricted import em
 
+_MOST_COMPONENTS = 200
+_MOST_RUNS = 1000
 _MOST_ITERATIONS = 10**7
 _MOST_FEATURES_WITH_MATRICES = 2000
 _STRAY = 300  # A value this many times the usual distance from the median is a stray.
@@ -50,8 +52,8 @@ class MixtureModel(BinaryClassifier):
         highest, lowest = np.fmax.reduce(points), np.fmin.reduce(points)
         used = highest > lowest  # False for a column that is constant or empty.
         settings = self._settings(int(used.sum()))
-        n_init = checks.count("n_init", self.n_init)
-        k = min(checks.count("n_components", self.n_components), len(points))
+        n_init = checks.count("n_init", self.n_init, most=_MOST_RUNS)
+        k = self._components(labels)
         rng = checks.generator(self.random_state)
         # Both classes take the same draws, so swapping the labels swaps the densities.
         draws = rng.random((n_init, k))
@@ -89,6 +91,17 @@ class MixtureModel(BinaryClassifier):
         self.n_iter_ = max(map(len, histories)) - 1
         self.mixture_ = self._joint(np.nan_to_num(lowest))
         return rng
+
+    def _components(self, labels: Labels) -> int:
+        """Return a number of components for which EM's arrays fit in memory."""
+        k = checks.count("n_components", self.n_components, most=_MOST_COMPONENTS)
+        rows, d = np.bincount(labels), self.n_features_in_
+        sizes = {"n_components": k, "rows of a class": int(rows.max())}
+        if self.covariance_type == "full":
+            sizes["features"] = d
+            check_matrices(int(rows.clip(max=k).sum()), d)
+        checks.product(sizes)
+        return min(k, len(labels))
 
     def _settings(self, d: int) -> em.Settings:
         kinds = ("spherical", "diag", "full")

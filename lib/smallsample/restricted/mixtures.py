@@ -30,7 +30,9 @@ class MixtureBayes(MixtureModel):
     Parameters
     ----------
     n_components : int
-        The number of Gaussians in each class; fewer if the class has fewer rows.
+        The number of Gaussians in each class, up to 200; fewer if the class has fewer
+        rows. Its product with a class's rows may be at most 100 million. For "full",
+        with d features, so may that product times d, and 2 × n_components × d².
     covariance_type : {"spherical", "diag", "full"}
         The form of the one covariance that a class's components share. "spherical",
         a single variance, is Tong and Koller's model. "full" takes up to 2,000
@@ -44,10 +46,10 @@ class MixtureBayes(MixtureModel):
         had shown uncorrelated features with the pooled within-class variances. The
         default is the number of features in use.
     n_init : int
-        The number of runs of EM for each class. The most likely result is kept.
+        The number of runs of EM for each class, up to 1,000. The most likely is kept.
         In a class of over 20,000 rows they use a sample, and the best goes on with all.
     max_iter : int
-        The most iterations in a run. If the kept run needs more, a
+        The most iterations in a run, up to 10 million. If the kept run needs more, a
         `ConvergenceWarning` says so.
     tol : float
         A run ends when an iteration adds less than this to the log-likelihood per row.
@@ -104,7 +106,7 @@ class MixtureHyperplane(MixtureModel):
     Parameters
     ----------
     n_components : int
-        The number of Gaussians in each class; fewer if the class has fewer rows.
+        The number of Gaussians in each class, within the limits of `MixtureBayes`.
     covariance_type : {"spherical", "diag", "full"}
         The form of the one covariance that a class's components share.
     variance_floor, prior_rows, n_init, max_iter, tol

@@ -17,6 +17,8 @@ from smallsample.core.estimator import BinaryClassifier
 
 Design: TypeAlias = tuple[Any, ...]
 
+_QUERIES_AT_ONCE = 4096  # Bounds a rule's work space, and the wait after Ctrl-C.
+
 
 class Rule(BinaryClassifier):
     """The base of a rule that designs many classifiers at once. Subclass it for yours.
@@ -92,8 +94,12 @@ class Rule(BinaryClassifier):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return a score for each row, positive where ``classes_[1]`` is predicted."""
-        queries = np.ascontiguousarray(self._query_points(X).T)
-        scores = checked_scores(self, self.design_, queries[None])[0]
+        points = self._query_points(X)
+        scores = np.empty(len(points))
+        for start in range(0, len(points), _QUERIES_AT_ONCE):
+            block = slice(start, start + _QUERIES_AT_ONCE)
+            queries = np.ascontiguousarray(points[block].T)
+            scores[block] = checked_scores(self, self.design_, queries[None])[0]
         # A tie that the rule leaves open goes to the first sample point's label.
         return np.where(scores == 0, self._tie_score, scores)
 

@@ -15,6 +15,7 @@ from smallsample.core.jit import kernel
 Singles: TypeAlias = NDArray[np.float32]
 
 _LARGEST_FEATURE = 1e6  # Far below where a weight times a feature would overflow.
+_WORK_AT_ONCE = 2**27  # Points × weights × samples × epochs: a fraction of a second.
 _ONE, _CUTOFF = np.float32(1), np.float32(16)
 _TAYLOR = tuple(np.float32(1 / k) for k in (720, 120, 24, 6, 2, 1, 1))
 
@@ -35,8 +36,11 @@ def train(X: Floats, labels: Floats, starts: Floats, epochs: int) -> Floats:
             f"X must lie within ±{_LARGEST_FEATURE:g} for solver='descent', which does "
             "not standardize the features."
         )
-    lanes = _samples_last(starts)
-    _descend(lanes, _samples_last(X), _samples_last(labels), epochs)
+    lanes, inputs, targets = map(_samples_last, (starts, X, labels))
+    # A kernel is deaf to Ctrl-C, so a long descent comes back between stretches.
+    stretch = max(1, _WORK_AT_ONCE // (X.shape[1] * len(lanes) * max(len(X), 8)))
+    for done in range(0, epochs, stretch):
+        _descend(lanes, inputs, targets, min(stretch, epochs - done))
     # c sigmoid(z) = c/2 + c/2 tanh(z/2), so every weight is halved but c₀.
     weights = np.ascontiguousarray(lanes.T, dtype=np.float64) / 2
     width = X.shape[2] + 2

@@ -12,6 +12,9 @@ from smallsample.core.checks import Floats
 from smallsample.rules import scale, votes
 from smallsample.rules.base import Design, Rule
 
+_MOST_NEIGHBORS = 1000
+_MOST_BINS = 10**6
+
 
 class NearestNeighbors(Rule):
     """Predict the majority label among the `k` nearest sample points.
@@ -23,7 +26,7 @@ class NearestNeighbors(Rule):
     Parameters
     ----------
     k : int, default 3
-        The number of neighbors, by Euclidean distance.
+        The number of neighbors, by Euclidean distance; up to 1,000.
 
     Examples
     --------
@@ -38,7 +41,8 @@ class NearestNeighbors(Rule):
         self.k = k
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
-        return X, signs, min(checks.count("k", self.k), X.shape[1])
+        k = checks.count("k", self.k, most=_MOST_NEIGHBORS)
+        return X, signs, min(k, X.shape[1])
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
         X, signs, k = design
@@ -123,9 +127,9 @@ class CubicHistogram(scale.ScaledRule):
     Parameters
     ----------
     bins : int, default 4
-        The cubes have side ``1 / bins``, so features should lie near the unit cube.
-        Left at its default, it warns if the data lie far outside, or within one cube,
-        or have nearly a cube to each point.
+        Up to a million. The cubes have side ``1 / bins``, so features should lie near
+        the unit cube. Left at its default, it warns if the data lie far outside, or
+        within one cube, or have nearly a cube to each point.
     offset : float, default 0
         Shifts the cubes along every axis by this share of a side, from 0 up to 1.
     empty : {"majority", "nearest", "zero"}, default "majority"
@@ -160,7 +164,7 @@ class CubicHistogram(scale.ScaledRule):
         self.clip = clip
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
-        bins = checks.count("bins", self.bins)
+        bins = checks.count("bins", self.bins, most=_MOST_BINS)
         offset = float(checks.floats("offset", self.offset, ndim=0))
         if not 0 <= offset < 1:
             raise ValueError(f"offset must be at least 0 and below 1; got {offset}.")

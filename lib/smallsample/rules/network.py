@@ -25,6 +25,11 @@ from smallsample.rules.base import Design, Rule
 _MAX_STEPS = 200
 _MEMORY = 6  # Past steps from which L-BFGS estimates the curvature.
 _TOLERANCE = 1e-4  # Stop when a step gains less than this share of the loss.
+_WORK_AT_ONCE = 2**21  # Points × weights × searches: about a second at most.
+
+_MOST_UNITS = _MOST_STARTS = 1000
+_MOST_EPOCHS = 10**7
+_MOST_WEIGHTS = 2 * 10**6
 
 
 class NeuralNet(Rule):
@@ -48,15 +53,16 @@ class NeuralNet(Rule):
     Parameters
     ----------
     hidden : int, default 2
-        The number of hidden units.
+        The number of hidden units, up to 1,000. For n rows of d features, hidden × d
+        may be at most 2 million, and hidden × d × n at most 100 million.
     decay : float, default 0.25
         L-BFGS's weight penalty, without which a separable sample has no best fit.
     n_starts : int, default 3
-        The number of L-BFGS's random starts.
+        The number of L-BFGS's random starts, up to 1,000.
     solver : {"lbfgs", "descent"}
         How to train.
     epochs : int, default 1000
-        The number of steepest descent's steps. It never stops sooner.
+        The number of steepest descent's steps, up to 10 million. It never stops sooner.
     random_state : int, generator or None, default 0
         Seeds the starts.
 
@@ -92,22 +98,51 @@ class NeuralNet(Rule):
         self.random_state = random_state
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
-        hidden = checks.count("hidden", self.hidden)
+        _, n, d = X.shape
+        hidden = checks.count("hidden", self.hidden, most=_MOST_UNITS)
+        checks.product({"hidden": hidden, "features": d}, most=_MOST_WEIGHTS)
+        checks.product({"hidden": hidden, "features": d, "rows": n})
         decay = checks.positive("decay", self.decay)
-        n_starts = checks.count("n_starts", self.n_starts)
-        epochs = checks.count("epochs", self.epochs)
+        n_starts = checks.count("n_starts", self.n_starts, most=_MOST_STARTS)
+        epochs = checks.count("epochs", self.epochs, most=_MOST_EPOCHS)
         if checks.choice("solver", self.solver, ("lbfgs", "descent")) == "descent":
             return _design_by_descent(X, signs, hidden, epochs, rng)
-        samples, _, d = X.shape
-        # Each unit's d weights, bias and output weight, and last the output's bias.
-        spreads = np.array(([d**-0.5] * d + [0.5, 0.5]) * hidden + [0.0])
-        noise = rng.standard_normal((samples, n_starts, len(spreads)))
-        center, scale = np.empty((2, samples, d))
-        weights = _train_all(X, signs, decay, noise, spreads, center, scale)
-        return weights, center, scale, signs[:, 0].copy()
+        return _design_by_lbfgs(X, signs, hidden, decay, n_starts, rng)
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
         return np.asarray(_apply_all(*design, queries))
+
+
+def _design_by_lbfgs(
+    X: Floats,
+    signs: Floats,
+    hidden: int,
+    decay: float,
+    n_starts: int,
+    rng: np.random.Generator,
+) -> Design:
+    """Hand `_train_all` all the searches, or so many at a time that Ctrl-C is heard.
+
+    The starts are drawn in the same order either way.
+    """
+    samples, n, d = X.shape
+    # Each unit's d weights, bias and output weight, and last the output's bias.
+    spreads = np.array(([d**-0.5] * d + [0.5, 0.5]) * hidden + [0.0])
+    p = len(spreads)
+    searches = max(1, _WORK_AT_ONCE // (n * p))
+    together = max(1, searches // n_starts)
+    center, scale = np.empty((2, samples, d))
+    best = np.empty((samples, p + 1))
+    for first in range(0, samples, together):
+        some = slice(first, first + together)
+        for done in range(0, n_starts, searches):
+            shape = len(X[some]), min(searches, n_starts - done), p
+            problem = X[some], signs[some], decay, rng.standard_normal(shape), spreads
+            found = _train_all(*problem, center[some], scale[some])
+            # Only a single sample's starts are ever divided.
+            if done == 0 or found[0, p] < best[first, p]:
+                best[some] = found
+    return best[:, :p].copy(), center, scale, signs[:, 0].copy()
 
 
 def _design_by_descent(
@@ -303,11 +338,11 @@ def _train_all(
 
     `X` has shape (samples, n, d), and `center` and `scale` (samples, d). A network has
     p = hidden × (d + 2) + 1 weights. Each start is a row of `noise`, of shape (samples,
-    starts, p), times `spreads`, (p,). The result, (samples, p), holds the weights of
-    the start that `_train` took to the least loss.
+    starts, p), times `spreads`, (p,). The result, (samples, p + 1), holds the weights
+    of the start that `_train` took to the least loss, and then that loss.
     """
     (samples, n, d), (_, n_starts, p) = X.shape, noise.shape
-    best, weights = np.zeros((samples, p)), np.empty(p)
+    best, weights = np.zeros((samples, p + 1)), np.empty(p)
     inputs, targets = np.empty((d, n)), np.empty(n)
     for s in range(samples):
         _standardize(X[s], inputs, center[s], scale[s])
@@ -315,13 +350,13 @@ def _train_all(
         for i in range(n):  # As if the first label were 1, so the rule is symmetric.
             targets[i] = signs[s, i] * signs[s, 0]
             mixed |= targets[i] < 0
-        best[s, -1], least = 1.0, np.inf  # The answer for a one-class sample.
+        best[s, p - 1], best[s, p] = 1.0, np.inf  # The answer for a one-class sample.
         for start in range(n_starts if mixed else 0):
             for j in range(p):
                 weights[j] = noise[s, start, j] * spreads[j]
             loss = _train(weights, inputs, targets, decay)
-            if loss < least:
-                least = loss
+            if loss < best[s, p]:
+                best[s, p] = loss
                 for j in range(p):
                     best[s, j] = weights[j]
     return best

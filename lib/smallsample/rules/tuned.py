@@ -1,6 +1,6 @@
 """A rule that picks its own parameter by cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,9 @@ from sklearn.base import clone
 from smallsample.core import checks
 from smallsample.core.checks import Floats
 from smallsample.rules.base import Design, Rule
+
+_MOST_VALUES = 1000
+_MOST_FOLDS = 10_000
 
 
 class Tuned(Rule):
@@ -26,8 +29,9 @@ class Tuned(Rule):
     parameter : str
         The name of the parameter to choose.
     values : sequence
-        Its candidate values.
+        Its candidate values, up to 1,000.
     folds : int, default 5
+        From 2 to 10,000.
 
     Attributes
     ----------
@@ -67,8 +71,11 @@ class Tuned(Rule):
                 "rule must be a smallsample.rules.Rule; use GridSearchCV for others."
             )
         name = checks.choice("parameter", self.parameter, self.rule.get_params())
-        if np.ndim(self.values) != 1 or len(self.values) == 0:
-            raise ValueError("values must be a sequence of one or more candidates.")
+        few = isinstance(self.values, Sized) and 0 < len(self.values) <= _MOST_VALUES
+        if not few or np.ndim(self.values) != 1:
+            raise ValueError(
+                f"values must be a sequence of 1 to {_MOST_VALUES:,} candidates."
+            )
         rules = [clone(self.rule).set_params(**{name: value}) for value in self.values]
         for rule in rules if hasattr(self, "classes_") else ():
             rule.classes_ = self.classes_  # A class_weight may name them.
@@ -77,7 +84,8 @@ class Tuned(Rule):
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         candidates = self._candidates()
         samples, n = signs.shape
-        fold_of = np.arange(n) % checks.count("folds", self.folds, least=2)
+        folds = checks.count("folds", self.folds, least=2, most=_MOST_FOLDS)
+        fold_of = np.arange(n) % folds
         mistakes = np.zeros((len(candidates), samples))
         costs = self._row_costs(getattr(self.rule, "class_weight", None), signs)
         for fold in np.unique(fold_of) if n > 1 else ():

@@ -27,7 +27,7 @@ def margin_limit(
     X, y : arrays
         A sample of up to 500 points in the plane, with labels 0 and 1.
     states : DataFrame or list of dicts
-        A row for each of two or more widths. Its columns are ``sigma``; the fitted
+        A row for each of 2 to 20,000 widths. Its columns are ``sigma``; the fitted
         ``plane``; its ``margin``; its ``angle`` to `widest`, in degrees; and
         ``weights``, each point's share, from 0 to 1.
     widest : Hyperplane
@@ -121,7 +121,7 @@ def outlier(
     states : DataFrame or list of dicts
         A row for each ``rule`` and each place ``x1``, ``x2`` of an evenly spaced
         lattice. Its other columns are the ``plane`` fitted with the extra point there,
-        and that plane's true ``error``.
+        and that plane's true ``error``. There may be up to 20,000 rows.
     label : {0, 1}
         The class of the extra point.
     without : DataFrame or list of dicts

@@ -27,7 +27,7 @@ def error_terms(states: Any, *, start: tuple[float, float]) -> page.Movable:
         ``bayes``, ``constraint`` and ``design``, the last two NaN where only their sum
         is known; and ``contender``, true for the rule of least error and for any that
         is too close to it to call. An optional ``letter`` replaces the rule's initial
-        on the map.
+        on the map. There may be up to 20,000 rows.
     start : pair of numbers
         The n and χ to show first, and in the still picture; the nearest are taken.
 
