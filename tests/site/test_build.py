@@ -47,6 +47,19 @@ def test_a_plain_build_reruns_a_page_just_when_its_inputs_change(new_book):
     assert "Sonar has 207 rows" in rebuilt()
 
 
+def test_a_folder_with_brackets_and_a_venv_builds_and_reports(new_book, tmp_path):
+    book = type(new_book(front=""))(tmp_path / "book [2nd copy]")
+    book.write(front="# Front\n", page="# Page\n\n```{code-cell}\n1\n```\n")
+    for stray in ("venv/lib/README.md", "venv/lib/README.ipynb", "book/old [1].md"):
+        (book.folder / stray).parent.mkdir(parents=True, exist_ok=True)
+        (book.folder / stray).write_text("No title, and no notebook.", encoding="utf-8")
+    result = book.build("--warningiserror", "--keep-going")
+    assert result.returncode == 0, result.stdout
+    assert "Running book/page (1 of 1 chapters left)" in result.stdout
+    to_open = book.html.resolve() / "index.html"
+    assert str(to_open) in result.stdout[-500:] and to_open.exists()
+
+
 def test_a_failing_cell_fails_a_plain_build(new_book):
     result = new_book(page="# Page\n\n```{code-cell}\n1 / 0\n```\n").build()
     assert result.returncode != 0

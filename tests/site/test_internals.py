@@ -5,6 +5,7 @@ Each test fails if such an internal changes. pyproject.toml bounds the versions.
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -30,10 +31,12 @@ import json, os
 from pathlib import Path
 
 os.sched_getaffinity = lambda _: {0, 1}
-import booktools.parallel
+import booktools.parallel, booktools.progress
 
 booktools.parallel.compile_kernels = lambda: None
-extensions = ["sphinx_external_toc", "booktools.parallel", "booktools.freshness"]
+booktools.progress.is_chapter = lambda source: source.stem != "page0"
+extensions = ["sphinx_external_toc"]
+extensions += ["booktools.parallel", "booktools.progress", "booktools.freshness"]
 
 def note(app, doctree):
     app.env.metadata[app.env.docname]["reader"] = os.getpid()
@@ -66,6 +69,7 @@ def build(folder, **pages):
         encoding="utf-8",
     )
     assert result.returncode == 0, result.stderr
+    (folder / "log.txt").write_text(result.stdout, encoding="utf-8")
     return json.loads((folder / "readers.json").read_bytes())
 
 
@@ -84,6 +88,17 @@ def test_each_page_is_read_by_a_process_of_its_own(tmp_path):
     pages["page5"] = ":prf:ref:`far`"
     assert len(set(build(tmp_path, **pages).values())) == 6
     assert "page1.html#far" in (tmp_path / "out/page5.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("count", [3, 7], ids=["in turn", "side by side"])
+def test_the_build_names_each_chapter_and_counts_down(tmp_path, count):
+    """A forked reader starts only when the last one's results have been merged."""
+    build(tmp_path, **{f"page{number}": "" for number in range(count)})
+    log = (tmp_path / "log.txt").read_text(encoding="utf-8")
+    lines = re.findall(rf"Running page(\d) \((\d) of {count - 1} chapters left\)", log)
+    assert sorted(int(page) for page, _ in lines) == list(range(1, count))
+    left = [int(number) for _, number in lines]
+    assert max(left) == count - 1 and min(left) <= min(2, count - 2)
 
 
 @pytest.mark.parametrize(("text", "again"), [("", False), (":ref:`nowhere`", True)])

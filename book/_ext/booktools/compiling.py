@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from sphinx.errors import ExtensionError
+from sphinx.util import logging
 
 import smallsample as ss
 
@@ -17,6 +18,7 @@ HALVES = ("estimators", "rules")
 
 def compile_kernels() -> None:
     """Fill numba's cache from two new processes, since this one is about to fork."""
+    logging.getLogger(__name__).info("Compiling the library, unless that is done...")
     command = [sys.executable, "-m", __name__]
     folder = Path(__file__).parents[1]
     children = [subprocess.Popen([*command, half], cwd=folder) for half in HALVES]

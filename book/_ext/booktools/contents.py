@@ -30,8 +30,9 @@ def pages() -> tuple[str, ...]:
 def chapters() -> tuple[Path, ...]:
     """The source of every page that runs code."""
     sources = (ROOT / f"{page}.md" for page in pages())
-    return tuple(
-        path
-        for path in sources
-        if path.exists() and is_myst_markdown_notebook(path.read_text(encoding="utf-8"))
-    )
+    return tuple(path for path in sources if path.exists() and is_chapter(path))
+
+
+def is_chapter(source: Path) -> bool:
+    """Whether the page runs code."""
+    return is_myst_markdown_notebook(source.read_text(encoding="utf-8"))
