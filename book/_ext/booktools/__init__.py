@@ -8,6 +8,8 @@ from sphinx.application import Sphinx
 MODULES = (
     "freshness",
     "parallel",
+    "progress",
+    "unlisted",
     "values",
     "verdicts",
     "findings",
