@@ -92,13 +92,19 @@ def test_each_page_is_read_by_a_process_of_its_own(tmp_path):
 
 @pytest.mark.parametrize("count", [3, 7], ids=["in turn", "side by side"])
 def test_the_build_names_each_chapter_and_counts_down(tmp_path, count):
-    """A forked reader starts only when the last one's results have been merged."""
+    """A forked reader starts only when the last one's results have been merged.
+
+    Sphinx's `status_iterator` keeps quiet meanwhile.
+    """
     build(tmp_path, **{f"page{number}": "" for number in range(count)})
     log = (tmp_path / "log.txt").read_text(encoding="utf-8")
     lines = re.findall(rf"Running page(\d) \((\d) of {count - 1} chapters left\)", log)
     assert sorted(int(page) for page, _ in lines) == list(range(1, count))
     left = [int(number) for _, number in lines]
     assert max(left) == count - 1 and min(left) <= min(2, count - 2)
+    assert "writing output... [100%]" in log
+    if sys.platform == "linux":
+        assert "reading sources" not in log
 
 
 @pytest.mark.parametrize(("text", "again"), [("", False), (":ref:`nowhere`", True)])

@@ -11,6 +11,7 @@ import sphinx.builders
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxParallelError
+from sphinx.util.display import status_iterator
 from sphinx_proof.domain import ProofDomain
 
 from booktools.compiling import compile_kernels
@@ -32,6 +33,8 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
             extension.parallel_read_safe = True  # They are, but do not say so.
     # Sphinx's own chunks of a dozen pages would leave a core idle for minutes.
     sphinx.builders.make_chunks = lambda pages, _: [[page] for page in pages]
+    # Its status line would name pages in a fixed order, not those that are running.
+    sphinx.builders.status_iterator = lambda pages, *_: iter(pages)
     app.parallel = 2
     # With a chapter on each core, BLAS's own threads would only spin.
     for pool in ("OMP", "OPENBLAS", "MKL"):
@@ -42,6 +45,7 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
 
 def write_serially(app: Sphinx, env: BuildEnvironment) -> None:
     app.parallel = 1
+    sphinx.builders.status_iterator = status_iterator
 
 
 def show_the_cause(app: Sphinx, error: Exception | None) -> None:
