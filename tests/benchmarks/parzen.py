@@ -1,13 +1,15 @@
-"""The Parzen solver beside SciPy's L-BFGS and scikit-learn's SVC."""
+"""The Parzen solver beside SciPy's L-BFGS and scikit-learn's linear classifiers."""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import ndtr
-from sklearn.svm import SVC
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
 from timing import first_call_excess, side_by_side
 
 import smallsample as ss
-from smallsample.solver import newton
+from smallsample.solver import continuation
 from smallsample.solver.problem import Problem
 
 
@@ -37,7 +39,7 @@ def local_solve(sigma=0.05):
         weights, widths = np.full(576, 1 / 576), np.full(576, sigma)
         problem = Problem(X.T.copy(), signs, weights, widths, np.empty((0, 8, 8)))
         plane = start.copy()
-        newton.refine(problem, plane, 1.0)
+        continuation.refine(problem, plane, 1.0)
         return plane
 
     def peer():
@@ -57,26 +59,36 @@ def local_solve(sigma=0.05):
     }
 
 
-def default_fit():
-    truth = overlapping_classes()
-    X, y = truth.sample(10_000, random_state=0)
+def default_fit(X, y, peer, target, rounds):
+    """Time the whole fit, which must do no worse than the peer by its own measure."""
 
     def ours():
         return ss.ParzenHyperplane(random_state=0).fit(X, y)
 
     compile_seconds = first_call_excess(ours)
-    times, models = side_by_side(ours, lambda: SVC(kernel="linear").fit(X, y), rounds=3)
-    found, rival = map(truth.error, models)
-    if abs(found - rival) > 0.005:
-        raise AssertionError(f"The true errors, {found} and {rival}, disagree.")
+    times, (model, other) = side_by_side(ours, lambda: peer.fit(X, y), rounds=rounds)
+    found = model.estimated_error_
+    rival = ss.LabeledMixture(X, y, sigma=model.sigma_).error(other)
+    if found > rival:
+        raise AssertionError(f"Our Parzen error, {found}, is worse than {rival}.")
     return times | {
-        "work": "Default `ParzenHyperplane.fit`, 10,000 × 20",
-        "peer": "linear `SVC`",
-        "target": 10,
+        "work": f"Default `ParzenHyperplane.fit`, {len(X):,} × {X.shape[1]}",
+        "peer": f"`{type(peer).__name__}`",
+        "target": target,
         "compile_seconds": compile_seconds,
-        "agreement": f"true error {found:.4f} against {rival:.4f}",
+        "agreement": f"Parzen error {found:.4f} against {rival:.4f}",
     }
 
 
 def run():
-    return [local_solve(), default_fit()]
+    X, y = ss.load_dataset("diabetes")
+    pima = StandardScaler().fit_transform(X[:576]), y[:576]
+    tall = overlapping_classes(20).sample(10_000, random_state=0)
+    wide = overlapping_classes(500).sample(2_000, random_state=0)
+    return [
+        local_solve(),
+        default_fit(*pima, LogisticRegression(), target=0.25, rounds=51),
+        default_fit(*tall, LogisticRegression(), target=0.25, rounds=51),
+        default_fit(*tall, LinearSVC(), target=None, rounds=51),
+        default_fit(*wide, LogisticRegression(), target=0.02, rounds=7),
+    ]

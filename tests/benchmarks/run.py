@@ -36,13 +36,14 @@ def duration(seconds):
 
 def comparison(row):
     target = row["target"]
+    digits = 3 if row["ratio"] < 0.1 else 2 if row["ratio"] < 3 else 0
     missed = ", missed" if target and row["ratio"] < target else ""
     return {
         "Work": row["work"],
         "Peer": row["peer"],
         "Ours": duration(row["ours_seconds"]),
         "Peer's": duration(row["peer_seconds"]),
-        "Ratio": f"**{row['ratio']:.{2 if row['ratio'] < 3 else 0}f}×**",
+        "Ratio": f"**{row['ratio']:.{digits}f}×**",
         "Target": f"{target}×{missed}" if target else "none",
         "Compiling": f"{row['compile_seconds']:.0f} s",
     }
@@ -82,6 +83,7 @@ def main():
             hardware(),
             table("Speed against the peers", [comparison(row) for row in rows]),
             table("Do the answers agree?", agreements),
+            table("Missed minima", run("misses")),
             table("Second copies", [second_copy(row) for row in run("copies")]),
             table("Growth", run("growth")),
             table("Where the time goes", run("shares")),

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 from sklearn.exceptions import ConvergenceWarning
 
 import smallsample as ss
-from smallsample.solver import newton
+from smallsample.solver import continuation
 
 
 def overlapping(seed):
@@ -184,7 +184,7 @@ def test_twins_with_opposite_labels_cancel():
 
 
 def test_a_search_that_runs_out_of_steps_warns(monkeypatch):
-    monkeypatch.setattr(newton, "refine", lambda *_: False)
+    monkeypatch.setattr(continuation, "refine", lambda *_: False)
     with pytest.warns(ConvergenceWarning):
         ss.best_hyperplane(ss.LabeledMixture([[0], [1]], [0, 1], sigma=1))
 

@@ -49,7 +49,7 @@ class ParzenHyperplane(BinaryClassifier):
         Here n counts the distinct rows, and s is their weighted median distance from
         their spatial median, over the square root of the dimension that they span.
     n_starts : int, optional
-        The number of local searches; see `best_hyperplane`.
+        The number of local searches, at most 10,000; see `best_hyperplane`.
     random_state : int, Generator or None
         Seeds the starts.
     class_weight : dict or "balanced", optional

@@ -1,6 +1,7 @@
 """Measures of a weighted cloud of points that turn and scale along with it."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from smallsample.core.checks import Floats
 from smallsample.core.span import RowSpan, typical_rows
@@ -22,7 +23,10 @@ def bulk(points: Floats, weights: Floats) -> tuple[Floats, float]:
             floor = 1e-3 * _median(distances, weights) + 1e-300
             distances = np.maximum(distances, floor)
         pull = weights / distances
-        center = center + pull @ offsets / pull.sum()
+        move = pull @ offsets  # Over the mean of 1 / distance, so it has no unit.
+        center = center + move / pull.sum()
+        if move @ move < 1e-10:
+            break
     distances = row_lengths(points - center)
     # A point that holds half of the weight is the median, and says nothing of spread.
     others = weights < 0.499
@@ -37,6 +41,8 @@ def span(points: Floats) -> tuple[Floats, int]:
     is judged feature by feature, and with far points drawn in, so that neither one huge
     feature nor one huge point can hide the rest.
     """
+    if _fills_its_space(points):
+        return np.eye(points.shape[1]), points.shape[1]
     differences = points - typical_rows(points[None])
     distances = row_lengths(differences)
     reach = 1e3 * np.median(distances[distances > 0]) if distances.any() else 1
@@ -54,9 +60,23 @@ def span(points: Floats) -> tuple[Floats, int]:
     return axes[np.argsort(~real, kind="stable")], int(real.sum())
 
 
+def _fills_its_space(points: Floats) -> bool:
+    """Return whether the points plainly spread in every direction, as most tables do."""
+    n, d = points.shape
+    if n <= d or not 1e-100 < (size := max(points.max(), -points.min())) < 1e100:
+        return False
+    differences = points - points[0]
+    surplus = differences.T @ differences - 1e-6 * n * size**2 * np.eye(d)
+    return bool(lapack.dpotrf(surplus)[1] == 0)  # Only if it is positive definite.
+
+
 def merge(rows: Floats, weights: Floats) -> tuple[np.ndarray, Floats]:
     """Return where each distinct row first occurs, and the sum of its weights."""
     rows = np.ascontiguousarray(rows + 0.0)  # Adding 0 turns -0.0 into 0.0.
+    # Equal rows have equal checksums, which sort far faster than the rows do.
+    sums = rows.view(np.uint64) @ np.arange(1, 2 * rows.shape[1], 2, np.uint64) ** 7
+    if np.diff(np.sort(sums)).all():
+        return np.arange(len(rows)), weights.astype(np.float64)
     keys = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     order = np.argsort(first)

@@ -4,12 +4,9 @@ We minimize log ε, where ε = Σ_j π_j Q(z_j) as in `core.error`. Narrow compo
 ε itself underflow, and its slope vanish with it. But log Q(z) is about -z² / 2, so the
 logarithm stays in range and is close to the quadratic that Newton's method assumes.
 
-The file builds up in three layers; to see the plan first, read it from the end.
-
-- `distances`, `log_error` and `derivatives` evaluate one plane.
-- `descend` takes Newton steps, at one width, to a local minimum.
-- `refine` and `widen` are the continuation: they carry a minimum from wide components
-  down to narrow ones. *The margin limit* shows why that is needed.
+`distances`, `log_error` and `derivatives` evaluate one plane. `descend` takes Newton
+steps, at one width, to a local minimum; to see the plan first, read it first. *The
+margin limit* shows why one width is not enough, and `continuation.py` goes on from here.
 
 There are m components in d dimensions. A `plane` is the vector (w, b), of length d + 1,
 with |w| = 1. A `level` multiplies every component's width. Loops are written out
@@ -26,8 +23,6 @@ from smallsample.core.linear import cholesky, dot, gram, substitute
 from smallsample.solver.problem import Problem
 
 MAX_STEPS = 200
-FROZEN = 5.0  # With every |z| above this, the error is the weight of the wrong centers.
-_SETTLED = 2e6  # With every z above this, rounding hides any further movement.
 _ROOT_2, _ROOT_2PI = math.sqrt(2), math.sqrt(2 * math.pi)
 
 
@@ -209,7 +204,7 @@ def _solve(
     return True
 
 
-@kernel
+@kernel(inline="always")
 def _newton_step(
     problem: Problem, plane: Floats, level: float, z: Floats, value: float
 ) -> tuple[Floats, float]:
@@ -283,69 +278,3 @@ def descend(problem: Problem, plane: Floats, level: float, tolerance: float) -> 
             return True
         value = lower
     return False
-
-
-@kernel
-def widen(problem: Problem, plane: Floats) -> bool:
-    """Minimize the error of the centers that `plane` gets right, and keep them right.
-
-    Where the widths are tiny, each wrong center adds its whole weight to the error, a
-    constant that would swamp the others' tails. So we drop the wrong centers. What is
-    left is ruled by the nearest center, and minimizing it widens the margin.
-
-    First choose the level at which that center is a few widths away: near enough to
-    pull, yet too far to be worth crossing. Descend, and raise the level as the margin
-    grows. Then halve it back to 1. Return whether the last descent converged.
-    """
-    z = distances(problem, plane, 1.0)
-    weights = np.zeros(len(z))
-    lightest, positives, negatives = 1.0, False, False
-    for j in range(len(z)):
-        if z[j] > 0:
-            weights[j], lightest = problem.weights[j], min(lightest, problem.weights[j])
-            positives |= problem.signs[j] > 0
-            negatives |= problem.signs[j] < 0
-    if not (positives and negatives):
-        return True  # It would only drift off toward a constant classifier.
-    kept = Problem(
-        problem.centers, problem.signs, weights, problem.sigma, problem.covariances
-    )
-    # From this z on, the whole error is less than one center's crossing would cost.
-    safe = 1 + math.sqrt(-2 * math.log(lightest))
-    level = _nearest(z, weights)[0] / safe
-    for _ in range(100):
-        descend(kept, plane, level, 1e-2)
-        higher = _nearest(distances(kept, plane, 1.0), weights)[0] / safe
-        if not higher > 1.5 * level:
-            break
-        level = higher
-    while (
-        level > 2 and _nearest(distances(kept, plane, level), weights)[0] < _SETTLED / 2
-    ):
-        level /= 2
-        descend(kept, plane, level, 1e-3)
-    return level < 1 or descend(kept, plane, 1.0 if level <= 2 else level, 1e-9)
-
-
-@kernel
-def refine(problem: Problem, plane: Floats, level: float) -> bool:
-    """Follow a local minimum from `level` times the widths down to the true widths.
-
-    Wide components blur the error into a surface with few minima. Halving the width
-    moves a minimum only a little, so each one found is a good start for the next. Once
-    the plane is many widths from every center it is frozen: no pull is felt beside the
-    wrong centers' weight, and `widen` takes over. Return whether the search converged.
-    """
-    while level > 1:
-        if _nearest(distances(problem, plane, level), problem.weights)[1] > FROZEN:
-            break
-        descend(problem, plane, level, 1e-4)
-        level /= 2
-    converged = True
-    if _nearest(distances(problem, plane, 1.0), problem.weights)[1] <= FROZEN:
-        converged = descend(problem, plane, 1.0, 1e-9)
-    if _nearest(distances(problem, plane, 1.0), problem.weights)[1] > FROZEN:
-        converged = widen(problem, plane)
-        if _nearest(distances(problem, plane, 1.0), problem.weights)[1] < 8:
-            converged = descend(problem, plane, 1.0, 1e-9)
-    return converged

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 from scipy.special import expit
 
 from smallsample.core.checks import Floats
@@ -36,8 +37,9 @@ def logistic(rows: Floats, weights: Floats, *, ridge: float = 0.0) -> Floats:
     for _ in range(100):
         wrong = expit(-scores)
         downhill = (weights * wrong) @ rows - ridge * plane
-        hessian = (rows.T * (weights * wrong * (1 - wrong))) @ rows
-        step = np.linalg.lstsq(hessian + ridge * np.eye(size), downhill, rcond=1e-15)[0]
+        scaled = rows * np.sqrt(weights * wrong * (1 - wrong))[:, None]
+        hessian = scaled.T @ scaled
+        step = _newton_step(hessian + ridge * np.eye(size), downhill)
         if step @ downhill < 1e-6 * weights.min():
             break
         for _ in range(30):
@@ -51,6 +53,14 @@ def logistic(rows: Floats, weights: Floats, *, ridge: float = 0.0) -> Floats:
         if scores.min() > 0:
             break
     return plane
+
+
+def _newton_step(hessian: Floats, downhill: Floats) -> Floats:
+    """Solve by Cholesky's method, or by least squares if `hessian` is near singular."""
+    root, step, failed = lapack.dposv(hessian, downhill)
+    if failed or root.diagonal().min() < 1e-4 * root.diagonal().max():
+        step = np.linalg.lstsq(hessian, downhill, rcond=1e-15)[0]
+    return np.asarray(step)
 
 
 def convex_fit(problem: Problem) -> Floats:
