@@ -61,7 +61,7 @@ def span(points: Floats) -> tuple[Floats, int]:
 
 
 def _fills_its_space(points: Floats) -> bool:
-    """Return whether the points plainly spread in every direction, as most tables do."""
+    """Return whether the points plainly spread in every direction, as most do."""
     n, d = points.shape
     if n <= d or not 1e-100 < (size := max(points.max(), -points.min())) < 1e100:
         return False

@@ -1,6 +1,6 @@
 """Local search with gradients alone, for many spherical components in many dimensions.
 
-A Newton step costs m d² and a gradient m d. With hundreds of features, L-BFGS comes near
+A Newton step costs m d² and a gradient m d. With hundreds of features, L-BFGS nears
 a minimum in the time of a few Newton steps, and leaves `newton.descend` only the last.
 The symbols are those of `newton.py`, and *The margin limit* states the problem.
 """

@@ -6,7 +6,7 @@ logarithm stays in range and is close to the quadratic that Newton's method assu
 
 `distances`, `log_error` and `derivatives` evaluate one plane. `descend` takes Newton
 steps, at one width, to a local minimum; to see the plan first, read it first. *The
-margin limit* shows why one width is not enough, and `continuation.py` goes on from here.
+margin limit* shows why one width is not enough, and `continuation.py` adds more.
 
 There are m components in d dimensions. A `plane` is the vector (w, b), of length d + 1,
 with |w| = 1. A `level` multiplies every component's width. Loops are written out

@@ -157,7 +157,7 @@ class Search:
     def _settled_by_a_sample(self, rng: np.random.Generator) -> bool:
         """If searches on a sample agree, finish theirs on all, and return True.
 
-        The noise in the error's curvature, which makes local minima, goes as 1 / √(mσ³).
+        Noise in the error's curvature makes the local minima, and goes as 1 / √(mσ³).
         So the sample's components are widened until it is as rough as the whole.
         """
         d, m = self.problem.centers.shape

@@ -2,7 +2,7 @@
 
 The error ε(w, b) of `core.error` is smooth but not convex. As the components narrow, it
 tends to a count of misplaced centers, and nearly every way of splitting them becomes a
-local minimum (see *The margin limit*). Newton's method finds only the nearest one. So we
+local minimum (see *The margin limit*). Newton's method finds only the nearest one. We
 move the mixture to coordinates that suit the method (`problem.py`), start it from many
 planes (`restarts.py`), and keep the best if it beats a constant classifier.
 
