@@ -1,10 +1,9 @@
 import pickle
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.stats import norm, ortho_group
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
@@ -15,9 +14,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import smallsample as ss
 
-seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
-seeds = st.integers(0, 10**6)
-widths = st.sampled_from(["auto", 1.0, 0.2, 0.03, 1e-6])
+WIDTHS = ["auto", 1.0, 0.2, 0.03, 1e-6]
+
+
+def cases(**choices):
+    """Run a test on every combination of `choices`, each with a seed of its own."""
+    rows = [(seed, *row) for seed, row in enumerate(product(*choices.values()))]
+    return pytest.mark.parametrize(["seed", *choices], rows)
 
 
 def sample(seed=0, n=40, d=3):
@@ -34,8 +37,7 @@ def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
-@seeded
-@given(seeds, st.sampled_from([2, 3, 8, 50]), widths, st.integers(-6, 6))
+@cases(d=[2, 3, 8, 50], sigma=WIDTHS, power=[-6, 1, 6])
 def test_the_answer_moves_with_the_data(seed, d, sigma, power):
     X, y = sample(seed, d=d)
     scale, rng = 10.0**power, np.random.default_rng(seed)
@@ -50,8 +52,7 @@ def test_the_answer_moves_with_the_data(seed, d, sigma, power):
     )
 
 
-@seeded
-@given(seeds, st.sampled_from([2, 5]), widths)
+@cases(d=[2, 5] * 4, sigma=WIDTHS)
 def test_weights_act_as_repeated_rows_in_any_order(seed, d, sigma):
     X, y = sample(seed, d=d)
     rng = np.random.default_rng(seed)
@@ -64,8 +65,7 @@ def test_weights_act_as_repeated_rows_in_any_order(seed, d, sigma):
     )
 
 
-@seeded
-@given(seeds, st.floats(0.05, 0.5), st.integers(-3, 3))
+@cases(share=[0.05, 0.1, 0.2, 0.3, 0.4, 0.5], power=range(-3, 4))
 def test_it_is_never_worse_than_a_constant(seed, share, power):
     X, _ = sample(seed)
     y = np.arange(40) < 40 * share
@@ -74,8 +74,7 @@ def test_it_is_never_worse_than_a_constant(seed, share, power):
     )
 
 
-@seeded
-@given(seeds, widths)
+@cases(sigma=WIDTHS * 8)
 def test_a_constant_column_changes_nothing(seed, sigma):
     X, y = sample(seed)
     model = fit(np.column_stack([X, np.full(40, 7.3)]), y, sigma)

@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from contourpy import contour_generator
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 from scipy.stats import norm, ortho_group
@@ -20,9 +18,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import smallsample as ss
 from smallsample.restricted import polynomial
-
-seeded = settings(max_examples=6, derandomize=True, deadline=None, database=None)
-seeds = st.integers(0, 10**6)
 
 
 def spirals(seed, n=40):
@@ -122,17 +117,18 @@ def test_degree_one_is_the_parzen_hyperplane():
     assert model.estimated_error_ == pytest.approx(line.estimated_error_, rel=1e-5)
 
 
-@seeded
-@given(seeds, st.floats(0.05, 0.5), st.sampled_from([1e-30, 1e-3, 0.1, 1, 30, 1e30]))
-def test_it_is_never_worse_than_a_hyperplane_or_a_constant(seed, share, sigma):
+@pytest.mark.parametrize(
+    ("seed", "sigma"), list(enumerate([1e-30, 1e-3, 0.1, 1, 30, 1e30]))
+)
+def test_it_is_never_worse_than_a_hyperplane_or_a_constant(seed, sigma):
+    share = np.random.default_rng(seed).uniform(0.05, 0.5)
     X, y = overlap(seed)[0], np.arange(24) < 24 * share
     line = ss.ParzenHyperplane(sigma=sigma, random_state=0).fit(X, y)
     error = fit(X, y, sigma=sigma).estimated_error_
     assert error <= min(line.estimated_error_ + 1e-4, y.mean() + 1e-9)
 
 
-@seeded
-@given(seeds, st.integers(-6, 6))
+@pytest.mark.parametrize(("seed", "power"), list(enumerate([-6, -3, 0, 1, 3, 6])))
 def test_the_answer_moves_with_the_data_and_ignores_their_order(seed, power):
     X, y = overlap(seed)
     scale, rng = 10.0**power, np.random.default_rng(seed)

@@ -49,16 +49,17 @@ def test_derivatives_match_finite_differences(seed, full):
         return np.log(mix.error(frame.hyperplane(moved)))
 
     tangents = null_space(np.append(plane[:3], 0)[None]).T
-    steps = 1e-4 * tangents
-    first = [(log_error(u) - log_error(-u)) / 2e-4 for u in steps]
-    second = [
-        [
-            (log_error(u + v) - log_error(u - v) - log_error(v - u) + log_error(-u - v))
-            / 4e-8
-            for v in steps
-        ]
-        for u in steps
-    ]
+    first = [(log_error(u) - log_error(-u)) / 2e-4 for u in 1e-4 * tangents]
+
+    def second_differences(h):
+        def across(u, v):
+            return log_error(h * (u + v)) + log_error(-h * (u + v))
+
+        rows = [[across(u, v) - across(u, -v) for v in tangents] for u in tangents]
+        return np.array(rows) / (4 * h * h)
+
+    # Richardson's extrapolation removes the error of order h².
+    second = (4 * second_differences(2e-4) - second_differences(4e-4)) / 3
     assert value == pytest.approx(log_error(np.zeros(4)))
     np.testing.assert_allclose(tangents @ gradient, first, atol=1e-7)
     np.testing.assert_allclose(tangents @ hessian @ tangents.T, second, atol=1e-6)

@@ -46,6 +46,7 @@ class Search:
         self.plane = np.zeros(len(problem.centers) + 1)
         self.value = self.tails = math.inf
         self.converged = True
+        self.smooth = 1.0  # A level with few local minima.
         self.minima: list[float] = []
 
     @interruptible()
@@ -85,7 +86,7 @@ class Search:
         # 2. The logistic plane.
         guess = convex[:-1] / length if length > 1e-9 else normals[0]
         spread = directions.spread(guess / np.linalg.norm(guess))
-        smooth = max(1.0, 0.5 * spread / width)  # A level with few local minima.
+        smooth = self.smooth = max(1.0, 0.5 * spread / width)
         self.polish(starts.with_best_offsets(problem, guess[None])[0], level=smooth)
 
         # 3. Random directions. They suffice in the plane, but in more dimensions they
@@ -96,7 +97,7 @@ class Search:
 
         # 4. Hops.
         for _ in range(hops):
-            self._turn(directions, smooth, rng)
+            self._turn(directions, rng)
 
         # 5. Grazing planes.
         sharp = width < _SHARP * spread or d == 1
@@ -107,21 +108,17 @@ class Search:
         # 6. More. Each of the three moves finds minima that the others rarely reach.
         most = min(1000, _MOST_WORK // (m * d * d)) if adaptive else 0
         moves = cycle([self._reweigh, self._turn, self._start_afresh, self._turn])
-        while len(self.minima) < most and self._in_doubt(smooth):
-            next(moves)(directions, smooth, rng)
+        while len(self.minima) < most and self._in_doubt():
+            next(moves)(directions, rng)
 
-    def _turn(
-        self, directions: starts.Directions, smooth: float, rng: np.random.Generator
-    ) -> None:
+    def _turn(self, directions: starts.Directions, rng: np.random.Generator) -> None:
         """Search from the best plane, turned in a random direction."""
         distance = np.array([rng.uniform(0.1, 0.9)])
         normal = directions.around(self.plane[:-1], directions.draw(1), distance)
         plane = starts.with_best_offsets(self.problem, normal)[0]
-        self.polish(plane, level=max(1.0, smooth * 0.1 ** rng.uniform(0.3, 1.3)))
+        self.polish(plane, level=max(1.0, self.smooth * 0.1 ** rng.uniform(0.3, 1.3)))
 
-    def _reweigh(
-        self, _: starts.Directions, smooth: float, rng: np.random.Generator
-    ) -> None:
+    def _reweigh(self, _: starts.Directions, rng: np.random.Generator) -> None:
         """Search from where the best plane moves if the weights change at random.
 
         That changes which centers it gives up, as a bootstrap sample would.
@@ -129,28 +126,26 @@ class Search:
         weights = self.problem.weights
         weights = weights * rng.standard_exponential(len(weights))
         shaken = self.problem._replace(weights=weights / weights.sum())
-        plane, level = self.plane.copy(), smooth ** rng.uniform()
+        plane, level = self.plane.copy(), self.smooth ** rng.uniform()
         newton.descend(shaken, plane, level, 1e-2)
         self.polish(plane, level=max(1.0, level / 2))
 
     def _start_afresh(
-        self, directions: starts.Directions, smooth: float, rng: np.random.Generator
+        self, directions: starts.Directions, rng: np.random.Generator
     ) -> None:
         """Search from a random direction."""
         plane = starts.with_best_offsets(self.problem, directions.draw(1))[0]
-        self.polish(plane, level=smooth ** rng.uniform())
+        self.polish(plane, level=self.smooth ** rng.uniform())
 
-    def _distinct_minima(self) -> int:
-        return 1 + int(np.count_nonzero(np.diff(np.sort(self.minima)) > _SAME))
-
-    def _in_doubt(self, smooth: float) -> bool:
+    def _in_doubt(self) -> bool:
         """Return whether too few searches have failed to improve on the best.
 
         The more minima were met, the more are still unseen. Narrow components hide some
         even where a few searches agree, and few components cannot make many.
         """
         found_at = int(np.argmax(np.array(self.minima) < self.value + _SAME))
-        patience = max(4 * (self._distinct_minima() ** 2 - 1), smooth - 1)
+        distinct = 1 + np.count_nonzero(np.diff(np.sort(self.minima)) > _SAME)
+        patience = max(4 * (int(distinct) ** 2 - 1), self.smooth - 1)
         fruitless = len(self.minima) - 1 - found_at
         return fruitless < min(patience, 2 * len(self.problem.weights), 400)
 
@@ -166,7 +161,7 @@ class Search:
         level = (m / _GLANCE) ** (1 / 3)
         rough = Search(fewer._replace(sigma=fewer.sigma * level))
         rough.run(4, rng)
-        if len(rough.minima) < 4 or rough._distinct_minima() > 1:
+        if len(rough.minima) < 4 or rough._in_doubt():
             return False
         self.polish(rough.plane)
         return True
