@@ -1,5 +1,6 @@
-"""Take a folder of submissions through nbgrader's autograder."""
+"""Take the submissions through nbgrader's autograder."""
 
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,72 +11,115 @@ from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, NbGraderException
 from traitlets.config import Config
 
-from coursetools import collect
-from coursetools.course import Course, CourseError, digest, write_notebook
+from coursetools import collect, late, stale, upload
+from coursetools.course import Course, digest, write_notebook
+from coursetools.download import Download, opened
 from coursetools.execute import CarefulExecute
 from coursetools.release import release
 from coursetools.repair import repair
 from coursetools.report import write_reports
+from coursetools.roster import Person
 from coursetools.sources import role
 
 DEFAULT_TIMEOUT = 120  # seconds for one cell
 
 
 def grade(
-    course: Course, folder: Path, *, timeout: int = DEFAULT_TIMEOUT, force: bool = False
+    course: Course,
+    folder: Path | None,
+    *,
+    timeout: int = DEFAULT_TIMEOUT,
+    force: bool = False,
+    roster: Path | None = None,
+    assignment: str | None = None,
+    column: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Grade what is new or changed, and return the rows of the grade sheet."""
-    students, loose = _students(course, folder)
-    if not course.assignments:
+    """Grade what is new, changed or stale, and return the rows of the grade sheet."""
+    if not course.assignments and folder and folder.exists():
         release(course)
-    released = {name: course.read("release", name) for name in course.assignments}
-    for student in sorted(students.keys() | course.students.keys()):
-        found, others = collect.submissions_in(students.get(student, []), released)
-        records = course.students.setdefault(student, {})
-        for name in course.assignments:
-            record = records.setdefault(name, {"status": "missing: nothing submitted"})
-            submission = found.get(name)
-            if submission and submission.cells is not None:
-                print(f"{student}, {name}: ", end="", flush=True)
-                _bring_up_to_date(submission.cells, released[name], course)
-                notebook, repairs = repair(
-                    submission.cells, released[name], submission.beside
-                )
-                record["notes"] = submission.notes + repairs
-                _grade_one(course, student, name, notebook, record, timeout, force)
-                print(record["status"])
-            else:
-                _note_absence(record, submission, others)
-            course.save()
-    return write_reports(course, loose)
+    with opened(course, folder, roster, assignment, column) as download:
+        for student in download.folders:
+            course.students.setdefault(student, {})
+        rules, released = late.read_rules(course), course.released()
+        for student in sorted(course.students):
+            _grade_student(course, student, download, released, timeout, force)
+    late.apply(course, rules)
+    rows = write_reports(course, download.loose)
+    if download.columns:
+        upload.write(course, download, rows)
+    upload.note_outdated(course, rows)
+    stale.note_unreleased_changes(course)
+    return rows
 
 
-def _students(course: Course, folder: Path) -> tuple[dict[str, list[Path]], list[str]]:
-    folder = folder.resolve()
-    if not folder.is_dir():
-        raise CourseError(f"{folder} is not a folder.")
-    written = [course.root, course.folder / "feedback"]
-    if course.folder.is_relative_to(folder) or any(map(folder.is_relative_to, written)):
-        raise CourseError(
-            f"Grading writes to {course.folder}. Keep the submissions somewhere else."
-        )
-    students, loose = collect.students_in(folder)
-    if not students:
-        raise CourseError(
-            f"{folder} has no student's folder. Lay it out as "
-            "<student>/assignment-1.ipynb."
-        )
-    return students, loose
-
-
-def _bring_up_to_date(
-    cells: list[NotebookNode], released: NotebookNode, course: Course
+def _grade_student(
+    course: Course,
+    student: str,
+    download: Download,
+    released: dict[str, NotebookNode],
+    timeout: int,
+    force: bool,
 ) -> None:
-    """A cell that the instructor has since corrected was not edited by the student."""
-    current = {cell.id: cell.source for cell in released.cells}
-    for cell in cells:
-        if digest([cell.name, cell.source]) in course.released_cells:
-            cell.source = current.get(cell.name, cell.source)
+    found, others = collect.submissions_in(download.folders.get(student, []), released)
+    if download.assignment:  # A wrong file must not replace another assignment's work.
+        for name in sorted(found.keys() - {download.assignment}):
+            others.append(f"{found.pop(name).file} (a copy of {name})")
+    for name in course.assignments:
+        record = course.students[student].setdefault(name, course.blank_record())
+        submission, person = found.get(name), download.people.get(student)
+        if submission and _is_superseded(record, submission, person):
+            course.notices.append(
+                f"The {name} of {student} was replaced by a later copy, which stands."
+            )
+            submission = None
+        if submission and submission.cells is not None:
+            print(f"{student}, {name}: ", end="", flush=True)
+            stale.update_cells(course, submission.cells, released[name], "name")
+            notebook, repairs = repair(
+                submission.cells, released[name], submission.beside
+            )
+            record["notes"] = submission.notes + repairs
+            record["file"] = submission.file
+            if person and person.timing:
+                record["timing"] = person.timing
+            _grade_one(course, student, name, notebook, record, timeout, force)
+            print(record["status"])
+        else:
+            if stale.is_stale(course, student, name):
+                _regrade(course, student, name, released[name], timeout)
+            if submission or (download.folders and download.assignment in (None, name)):
+                _note_absence(record, submission, others)
+        course.save()
+
+
+def _is_superseded(
+    record: dict[str, Any], submission: collect.Submission, person: Person | None
+) -> bool:
+    """Note this copy, unless it is an old download's and a later one was graded."""
+    if submission.cells is None:
+        return False
+    files = {file: zlib.crc32(data) for file, data in submission.beside.items()}
+    copy = digest([submission.cells, files, person and person.ranks])
+    copies = record.setdefault("copies", [])
+    if person and copy in copies[:-1]:
+        return True
+    record["copies"] = [*(other for other in copies if other != copy), copy]
+    return False
+
+
+def _regrade(
+    course: Course, student: str, name: str, released: NotebookNode, timeout: int
+) -> None:
+    """Run the course's own copy of earlier work against the present release."""
+    print(f"{student}, {name}, with the new release: ", end="", flush=True)
+    identity, record = collect.student_id(student), course.students[student][name]
+    notebook = stale.updated_copy(course, student, name, released)
+    last_run = course.graded(name, identity)
+    outdated = _notes_on_run(last_run.metadata) if last_run else []
+    record["notes"] = [note for note in record.get("notes", []) if note not in outdated]
+    timeout = max(timeout, record.get("timeout") or record.get("stopped_at") or 0)
+    _grade_one(course, student, name, notebook, record, timeout, force=True)
+    print(record["status"])
 
 
 def _note_absence(
@@ -102,7 +146,7 @@ def _grade_one(
     force: bool,
 ) -> None:
     identity = collect.student_id(student)
-    inputs = digest([notebook, course.read("source", name)])
+    inputs = stale.inputs(course, name, notebook)
     current = (
         record.get("digest") == inputs
         and course.graded(name, identity) is not None
@@ -116,15 +160,19 @@ def _grade_one(
             record.pop("digest", None)
             record["status"] = "failed: nbgrader could not grade it, see grading.log"
             return
-        record["digest"] = inputs
+        record["digest"], record["timeout"] = inputs, timeout
     outcome = course.read("autograded", name, identity).metadata
-    stopped = outcome["stopped"]
-    record["notes"] += outcome.get("notes", [])
-    record["stopped_at"] = timeout if stopped else None
+    record["notes"] += _notes_on_run(outcome)
+    record["stopped_at"] = timeout if outcome["stopped"] else None
+    record["status"] = _status("graded", record["notes"])
+
+
+def _notes_on_run(outcome: NotebookNode) -> list[str]:
+    notes, stopped = list(outcome.get("notes", [])), outcome["stopped"]
     for what in sorted(set(stopped.values())):
         cells = ", ".join(cell for cell in stopped if stopped[cell] == what)
-        record["notes"].append(f"{what} ({cells})")
-    record["status"] = _status("graded", record["notes"])
+        notes.append(f"{what} ({cells})")
+    return notes
 
 
 def _autograde(
