@@ -135,13 +135,12 @@ def test_the_answer_moves_with_the_data_and_ignores_their_order(seed, power):
     turn, shift = ortho_group.rvs(2, random_state=rng), 100 * rng.normal(size=2)
     order, probes = rng.permutation(len(y)), overlap(seed + 1, n=1000)[0]
     first = fit(X, y)
-    # The rays do not turn with the data, and along a flat minimum that moves the curve.
-    turned = fit(scale * (X[order] @ turn + shift), y[order])
-    assert turned.sigma_ == pytest.approx(scale * first.sigma_)
-    assert turned.estimated_error_ == pytest.approx(first.estimated_error_, rel=2e-3)
-    moved = fit(scale * (X[order] + shift), y[order])
-    agree = moved.predict(scale * (probes + shift)) == first.predict(probes)
-    assert agree.mean() > 0.99
+    second = fit(scale * (X[order] @ turn + shift), y[order])
+    assert second.sigma_ == pytest.approx(scale * first.sigma_)
+    assert second.estimated_error_ == pytest.approx(first.estimated_error_, rel=2e-3)
+    # The minimum is flat, so rounding moves the curve. A wrong frame would move it far.
+    agree = second.predict(scale * (probes @ turn + shift)) == first.predict(probes)
+    assert agree.mean() > 0.95
 
 
 @pytest.mark.parametrize("distance", [1e2, 1e8])

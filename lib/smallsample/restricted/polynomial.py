@@ -41,7 +41,8 @@ class ParzenPolynomial(BinaryClassifier):
     The Gaussians lie in the input space, so a small `sigma` widens the margin that a
     plot shows; a kernel SVM widens one in its feature space. The error is not convex.
     The fit is the best of a few local searches, and is never worse than the Parzen
-    hyperplane or a constant. It takes at most 2,000 rows. Put the two features on a
+    hyperplane or a constant. The minimum is often flat, so rounding alone can change a
+    prediction in a hundred. It takes at most 2,000 rows. Put the two features on a
     common scale first.
 
     Parameters
