@@ -14,6 +14,7 @@ exclude_patterns:
   - book/coursework/sources # the solutions
   - book/slides # booktools.slides reads the decks; a new one then reruns no chapter
   - lib
+  - my-courses
   - my-notebooks
   - tests
 

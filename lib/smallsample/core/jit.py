@@ -66,7 +66,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
 
     def decorate(function: Callable[..., Any]) -> Any:
         settings = {"nogil": True, "error_model": "numpy", **options}
-        compiled = numba.njit(**settings)(function)
+        # Nothing calls a kernel from C, so that entry need not be compiled.
+        compiled = numba.njit(no_cfunc_wrapper=True, **settings)(function)
         with suppress(RuntimeError):  # No folder is writable: compile in every process.
             compiled._cache = _MendingCache(function)
         _notice.functions.add(function)
