@@ -74,7 +74,7 @@ def merge(rows: Floats, weights: Floats) -> tuple[np.ndarray, Floats]:
     """Return where each distinct row first occurs, and the sum of its weights."""
     rows = np.ascontiguousarray(rows + 0.0)  # Adding 0 turns -0.0 into 0.0.
     # Equal rows have equal checksums, which sort far faster than the rows do.
-    sums = rows.view(np.uint64) @ np.arange(1, 2 * rows.shape[1], 2, np.uint64) ** 7
+    sums = rows.view(np.uint64) @ np.arange(1, 2 * rows.shape[1], 2, dtype="u8") ** 7
     if np.diff(np.sort(sums)).all():
         return np.arange(len(rows)), weights.astype(np.float64)
     keys = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
