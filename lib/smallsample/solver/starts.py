@@ -49,7 +49,7 @@ def logistic(rows: Floats, weights: Floats, *, ridge: float = 0.0) -> Floats:
             if lower < loss:
                 break
             step /= 2
-        plane, loss = trial, lower
+        plane, loss = trial, float(lower)
         if scores.min() > 0:
             break
     return plane
