@@ -25,3 +25,17 @@ def test_just_the_cells_beyond_the_tolerance_are_marked():
 def test_a_row_that_the_paper_lacks_is_refused():
     with pytest.raises(ValueError, match="printed lacks.*'w'"):
         compare(pd.DataFrame({"a": [1.0]}, ["w"]))
+
+
+def test_counts_are_marked_for_any_difference():
+    ours = pd.DataFrame({"a": [11, 20]}, ["x", "y"])
+    counts = plots.comparison(ours, PRINTED, "Wins", source="", tolerance=0.5, digits=0)
+    table = BeautifulSoup(counts._repr_html_(), "html.parser")
+    assert [cell.text for cell in table.select("td")] == ["11 (10) ✗", "20 (20)"]
+    assert table.caption.text.endswith("marks any difference.")
+
+
+def test_negative_numbers_have_a_minus_sign_and_zero_has_none():
+    html = plots.table(pd.Series([-1.5, -0.01]), "Gaps", digits=1)._repr_html_()
+    cells = BeautifulSoup(html, "html.parser").select("td")
+    assert [cell.text for cell in cells] == ["−1.5", "0.0"]

@@ -10,6 +10,7 @@ from nbformat.v4 import new_markdown_cell
 
 from booktools.cells import VALUE, from_chapter, live_prose, without_spare_folds
 from booktools.markdown import NotebookMarkdown
+from booktools.parsing import without_colors
 
 # Markers that pass through the conversion, to say where the Markdown is cut into cells.
 BREAK, FOLD, CODE = "CUT-break", "CUT-fold", "CUT-code-"
@@ -29,7 +30,7 @@ def flatten(
     `address` turns a link within the site into one that the notebook can follow, or
     into None.
     """
-    page = BeautifulSoup(body, "html.parser")
+    page = without_colors(body)
     for anchor in page.select(".headerlink"):
         anchor.decompose()
     _mark_code(page)

@@ -17,6 +17,7 @@ from sphinx.application import Sphinx
 
 from booktools.contents import reading_order
 from booktools.markdown import tex
+from booktools.parsing import without_colors
 
 INDEX = "_static/passages.js"
 NOT_PROSE = (
@@ -47,9 +48,10 @@ def defined_terms(part: Tag) -> list[str]:
     return [term for term in bold if not term.endswith((".", ":", "?"))] + named
 
 
-def sections(html: bytes) -> Iterator[dict[str, Any]]:
+def sections(file: Path) -> Iterator[dict[str, Any]]:
     """Each section and API entry of a built page, without those inside it."""
-    article = BeautifulSoup(html, "html.parser").select_one("article.bd-article")
+    page = without_colors(file.read_text(encoding="utf-8"))
+    article = page.select_one("article.bd-article")
     for unwanted in article.select(NOT_PROSE):
         unwanted.decompose()
     for math in article.select("span.math"):
@@ -76,7 +78,7 @@ def write_index(app: Sphinx, error: Exception | None) -> None:
     index = [
         {"url": f"{page}.html", "title": app.env.titles[page].astext(), **section}
         for page in reading_order(app.env.external_site_map)
-        for section in [*sections(Path(app.outdir, f"{page}.html").read_bytes())][::-1]
+        for section in [*sections(Path(app.outdir, f"{page}.html"))][::-1]
     ]
     # A script, since a page that is opened as a file may not fetch one.
     script = f"const SECTIONS = {json.dumps(index, ensure_ascii=False)};\n"

@@ -35,7 +35,7 @@ _RULES = {
     "Parzen polynomial": (_VERMILION, "*"),
     "Logistic": (_TEAL, "<"),
     "Mixture hyperplane": (_WINE, "p"),
-    "Mixture Bayes": (_PURPLE, "h"),
+    "Mixture Bayes": (_SKY, "h"),
 }
 _OTHER_RULE = (_BROWN, ">")
 

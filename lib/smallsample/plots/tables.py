@@ -19,13 +19,14 @@ class Table:
 
     def __init__(self, frame: pd.DataFrame, caption: str, digits: int) -> None:
         self._frame, self._caption = frame, caption
-        self._format = {"float_format": f"{{:.{digits}f}}".format, "na_rep": "—"}
+        self._format = {"float_format": f"{{:z.{digits}f}}".format, "na_rep": "—"}
 
     def __repr__(self) -> str:
         return f"{self._caption}\n{self._frame.to_string(**self._format)}"
 
     def _repr_html_(self) -> str:
         opening, rest = self._frame.to_html(border=0, **self._format).split("\n", 1)
+        rest = re.sub(r"<td>-(?=\d)", "<td>−", rest)
         rest = re.sub(f"<td>([^<]* {_MARK})</td>", _MARKED, rest)
         rest = re.sub("<td>(?=[^<]{40})", '<td class="sentence">', rest)  # It may wrap.
         return f"{opening}<caption>{escape(self._caption)}</caption>{rest}"
@@ -89,9 +90,9 @@ def comparison(
     texts = np.vectorize(cell, otypes=[object])(
         ours.astype(float), printed.astype(float)
     )
-    key = (
-        f"Ours, with {source} in brackets. {_MARK} marks a difference of more than "
-        f"{tolerance:.3g} {unit}."
-    )
+    beyond = f"a difference of more than {tolerance:.3g} {unit}"
+    if digits == 0 and tolerance <= 0.5 and not (ours % 1).any(axis=None):  # Counts.
+        beyond = "any difference"
+    key = f"Ours, with {source} in brackets. {_MARK} marks {beyond}."
     frame = pd.DataFrame(texts, ours.index, ours.columns)
     return table(frame, f"{caption.rstrip('.')}. {key}")
