@@ -25,12 +25,15 @@ def smoothing_width(sigma: float | str, points: Floats, weights: Floats) -> floa
         return checks.positive("sigma", sigma)
     if sigma != "auto":
         raise ValueError(f"sigma must be 'auto' or a number above 0; got {sigma!r}.")
-    points, weights = points[weights > 0], weights[weights > 0]
+    if not weights.all():
+        points, weights = points[weights > 0], weights[weights > 0]
     first, weights = merge(points, weights)
-    rank = span(points[first])[1]
+    if len(first) < len(points):
+        points = points[first]
+    rank = span(points)[1]
     if rank == 0:  # All the points coincide, so any width gives the same classifier.
         return 1.0
-    radius = bulk(points[first], weights)[1]
+    radius = bulk(points, weights)[1]
     return float(1.06 * radius / np.sqrt(rank) * len(first) ** -0.2)
 
 

@@ -10,9 +10,9 @@ from smallsample.core.span import RowSpan, typical_rows
 def bulk(points: Floats, weights: Floats) -> tuple[Floats, float]:
     """Return the spatial median and the median distance from it, as robust measures."""
     weights = weights / weights.sum()
-    center = weights @ points
+    center, offsets = weights @ points, np.empty_like(points)
     for _ in range(12):  # Weiszfeld's iteration; a rough answer will do.
-        offsets = points - center
+        np.subtract(points, center, out=offsets)
         distances = row_lengths(offsets)
         mean = weights @ distances
         if mean == 0:
@@ -27,7 +27,7 @@ def bulk(points: Floats, weights: Floats) -> tuple[Floats, float]:
         center = center + move / pull.sum()
         if move @ move < 1e-10:
             break
-    distances = row_lengths(points - center)
+    distances = row_lengths(np.subtract(points, center, out=offsets))
     # A point that holds half of the weight is the median, and says nothing of spread.
     others = weights < 0.499
     keep = others if others.any() else ~others

@@ -64,12 +64,12 @@ def standard_form(mixture: LabeledMixture) -> tuple[Problem, Frame] | None:
     first, net = first[alive], net[alive]
     if not ((net > 0).any() and (net < 0).any()):
         return None
-    centers, shapes = mixture.centers[first], shapes[first]
+    centers, shapes = mixture.centers.take(first, 0), shapes[first]
     weights = np.abs(net) / np.abs(net).sum()
     origin, radius = bulk(centers, weights)
     distances = row_lengths(centers - origin) / (radius or 1)
     order = np.lexsort((net.round(14), distances.round(7)))
-    centers, shapes, weights = centers[order], shapes[order], weights[order]
+    centers, shapes, weights = centers.take(order, 0), shapes[order], weights[order]
 
     if mixture.covariances is None:
         axes, rank = span(centers)
@@ -84,7 +84,8 @@ def standard_form(mixture: LabeledMixture) -> tuple[Problem, Frame] | None:
         pooled = np.tensordot(weights, shapes, 1)
         basis, sigma = np.linalg.inv(np.linalg.cholesky(pooled)).T, np.ones(len(shapes))
         covariances = np.ascontiguousarray(basis.T @ shapes @ basis)
-    columns = np.ascontiguousarray(((centers - origin) @ basis).T)
+    centers -= origin  # In place, since copying a large table is slow.
+    columns = basis.T @ centers.T
     # Beyond these widths the answer no longer changes, and squares would overflow.
     sigma = np.maximum(sigma / sigma.max(), 1e-30) * np.clip(sigma.max(), 1e-30, 1e30)
     problem = Problem(columns, np.sign(net[order]), weights, sigma, covariances)
