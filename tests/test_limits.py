@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import smallsample as ss
 from smallsample import claims, plots
+from smallsample.core import mixture
 from smallsample.restricted import em, em_kernels
 from smallsample.rules import base, descent, network
 from smallsample.selection import BestFeatures
@@ -163,3 +164,11 @@ def test_a_density_scores_and_fills_many_rows_in_blocks(monkeypatch, calls_of):
     assert_allclose(density.log_density(rows), logs, atol=1e-12)
     assert_allclose(density.complete(rows)[1], filled)
     assert max(len(block) for _, block in calls) <= 15
+
+
+def test_many_hyperplanes_are_scored_in_blocks(monkeypatch, calls_of):
+    whole = MODEL.hyperplane_errors(X, -Y)
+    monkeypatch.setattr(mixture, "_BLOCK_ENTRIES", 4 * 15)
+    calls = calls_of(mixture, "plane_errors")
+    assert_allclose(MODEL.hyperplane_errors(X, -Y), whole)
+    assert [len(scores) for scores, *_ in calls] == [15, 15, 10]

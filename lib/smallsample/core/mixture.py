@@ -149,6 +149,11 @@ class LabeledMixture:
         offsets = checks.floats("b", b, ndim=1)
         if len(offsets) != len(normals):
             raise ValueError(f"b must have shape ({len(normals)},), as W has rows.")
+        rows = max(1, _BLOCK_ENTRIES // len(self.weights))
+        blocks = (slice(start, start + rows) for start in range(0, len(offsets), rows))
+        return np.concatenate([self._errors(normals[i], offsets[i]) for i in blocks])
+
+    def _errors(self, normals: Floats, offsets: Floats) -> Floats:
         size = np.abs(normals).max(axis=1)
         constant = size == 0
         size[constant] = 1
