@@ -119,9 +119,9 @@ def preamble() -> list[nbformat.NotebookNode]:
 def publish(app: Sphinx, page: str, _: str, context: dict[str, Any], *__: Any) -> None:
     """Write the page's notebooks, and put the ways to run it under its title."""
     names = notebook_names(app.env)
-    if page not in names:
+    if page not in names or not (executed := executed_notebook(app.env, page)):
         return
-    name, executed = names[page], executed_notebook(app.env, page)
+    name = names[page]
     for folder, neighbors in zip(folders(app), ({}, names)):
         first, *rest = flatten(
             context["body"],

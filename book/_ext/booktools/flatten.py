@@ -53,7 +53,7 @@ def _marker(page: BeautifulSoup, text: str) -> Tag:
 def _mark_code(page: BeautifulSoup) -> None:
     """Leave a marker and the captions where each code cell was."""
     for cell in page.select("div.cell"):
-        index = re.search(r"cell-index-(\d+)", " ".join(cell["class"]))[1]
+        index = re.findall(r"cell-index-(\d+)", " ".join(cell["class"]))[0]
         for box in cell.find_parents(class_="admonition"):
             box["class"].remove("admonition")  # a quotation cannot hold a code cell
         cell.replace_with(
@@ -84,7 +84,7 @@ def _mark_values(page: BeautifulSoup, expressions: Sequence[str]) -> Values:
     """Leave a marker for each computed value; return its expression and its text."""
     values = {}
     for value in page.select("span.value"):
-        index = int(re.search(r"value-(\d+)", " ".join(value["class"]))[1])
+        index = int(re.findall(r"value-(\d+)", " ".join(value["class"]))[0])
         values[index] = expressions[index], value.text
         value.replace_with(f"CUT-value-{index}-")
     return values

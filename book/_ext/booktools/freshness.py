@@ -7,12 +7,13 @@ its data, the extensions, the effort, Python or an installed package.
 
 import hashlib
 import sys
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.environment import BuildEnvironment
 
+import smallsample
 from smallsample.claims.run import is_quick
 
 
@@ -29,9 +30,7 @@ def fingerprint(*folders: Path) -> str:
 
 
 def outdated_pages(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:
-    shared = fingerprint(
-        Path(resources.files("smallsample")), Path(__file__).parents[1]
-    )
+    shared = fingerprint(Path(smallsample.__file__).parent, Path(__file__).parents[1])
     before = getattr(env, "page_inputs", {})
     env.page_inputs = {
         name: (shared, Path(env.doc2path(name)).read_bytes()) for name in env.found_docs

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import zipfile
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from booktools.contents import SITE
@@ -11,7 +12,7 @@ from booktools.contents import SITE
 LEDGER = ".as-copied.json"
 
 
-def copy_notebooks(source: Path | zipfile.Path, target: Path) -> list[str]:
+def copy_notebooks(source: Traversable, target: Path) -> list[str]:
     """Copy what is missing or was never edited. Return the names that were kept."""
     target.mkdir(parents=True, exist_ok=True)
     ledger = target / LEDGER

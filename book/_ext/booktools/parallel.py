@@ -32,7 +32,7 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
         if name.startswith(("booktools.", "sphinx_multitoc_numbering")):
             extension.parallel_read_safe = True  # They are, but do not say so.
     # Sphinx's own chunks of a dozen pages would leave a core idle for minutes.
-    sphinx.builders.make_chunks = lambda pages, _: [[page] for page in pages]
+    sphinx.builders.make_chunks = lambda pages, _: [[page] for page in pages]  # type: ignore[assignment, misc]
     # Its status line would name pages in a fixed order, not those that are running.
     sphinx.builders.status_iterator = lambda pages, *_: iter(pages)
     app.parallel = 2

@@ -7,8 +7,10 @@ import argparse
 import io
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from html import escape
 from pathlib import Path
+from typing import cast
 from urllib.parse import unquote, urldefrag, urljoin
 
 from bs4 import BeautifulSoup, Tag
@@ -165,15 +167,15 @@ def print_book(site: Path, names: list[str], output: Path) -> None:
         page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
         page.goto(joined.as_uri(), timeout=0)
         page.evaluate("MathJax.startup.promise")
-        options = {"prefer_css_page_size": True, "print_background": True}
+        pdf = partial(page.pdf, prefer_css_page_size=True, print_background=True)
         # A first printing tells on which page each chapter starts.
-        draft = PdfReader(io.BytesIO(page.pdf(**options)))
+        draft = PdfReader(io.BytesIO(pdf()))
         numbers = {
-            name.lstrip("/"): draft.get_destination_page_number(place) + 1
+            name.lstrip("/"): cast(int, draft.get_destination_page_number(place)) + 1
             for name, place in draft.named_destinations.items()
         }
         page.evaluate(NUMBER_CONTENTS, numbers)
-        page.pdf(path=output, outline=True, tagged=True, **options)
+        pdf(path=output, outline=True, tagged=True)
 
 
 if __name__ == "__main__":

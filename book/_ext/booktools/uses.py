@@ -58,7 +58,7 @@ def used_entries(cells: list[NotebookNode]) -> list[str]:
             path = paths.get(first, "").split(".") + rest
             if path[0] == "smallsample" and all(map(str.isidentifier, path)):
                 found.add(entries().get(id(pkgutil.resolve_name(".".join(path)))))
-    return sorted(found - {None}, key=lambda name: name.rpartition(".")[2].lower())
+    return sorted(filter(None, found), key=lambda name: name.rpartition(".")[2].lower())
 
 
 def add_links(app: Sphinx, doctree: nodes.document) -> None:

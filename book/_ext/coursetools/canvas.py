@@ -96,9 +96,10 @@ def sort_files(
 
     def merit(reading: re.Match) -> tuple[bool, bool, bool]:
         person = people.get(reading["user"])
+        aliases = person.aliases if person else set()
         known = bool(person and person.row)
         name = "anon" if reading.re is ANONYMOUS else reading.string[: reading.start()]
-        agrees = known and letters(name) in person.aliases
+        agrees = known and letters(name) in aliases
         return agrees, reading.re is ANONYMOUS, known
 
     for path in collect.entries(folder):

@@ -26,10 +26,10 @@ class Submission:
     """
 
     file: str
+    path: Path
     cells: list[NotebookNode] | None
     notes: list[str] = field(default_factory=list)
     beside: dict[str, bytes] = field(default_factory=dict)
-    path: Path | None = None
 
 
 def readable(name: str) -> str:
@@ -86,9 +86,9 @@ def submissions_in(
                 others.append(file)
                 continue
             try:
-                submission = Submission(file, read_cells(path, folder), path=path)
+                submission = Submission(file, path, read_cells(path, folder))
             except ValueError as error:
-                submission = Submission(file, None, [f"{file} {error}"])
+                submission = Submission(file, path, None, [f"{file} {error}"])
             if name := _assignment_of(submission, released):
                 found[name].append(submission)
             else:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from nbgrader.converters import NbGraderException
 from traitlets.log import get_logger
@@ -92,7 +93,7 @@ def _logging_to(path: Path) -> Iterator[None]:
     )
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     handler.addFilter(lambda record: not str(record.msg).startswith("Attribute '"))
-    loggers = (log, get_logger())
+    loggers = (log, cast(logging.Logger, get_logger()))
     for logger in loggers:
         logger.addHandler(handler)
     try:

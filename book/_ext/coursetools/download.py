@@ -51,7 +51,8 @@ def opened(
         folder = _as_folder(course, path.resolve(), Path(scratch, "unpacked"))
         if platform := _platform_of(folder):
             download = Download(platform=platform, assignment=assignment)
-            _fill(download, course, folder, Path(scratch, "sorted"), roster, column)
+            sorted_to = Path(scratch, "sorted")
+            _fill(download, platform, course, folder, sorted_to, roster, column)
             yield download
             return
         folders, loose = collect.students_in(folder)
@@ -93,18 +94,18 @@ def _as_folder(course: Course, path: Path, scratch: Path) -> Path:
 
 def _fill(
     download: Download,
+    platform: ModuleType,
     course: Course,
     folder: Path,
     scratch: Path,
     roster: Path | None,
     column: str | None,
 ) -> None:
-    platform = download.platform
     export = platform.Export(read_rows(roster)) if roster else None
     listed = export.people if export else []
     people, download.loose = platform.sort_files(folder, listed, course.notices)
     unlisted = [person for person in people if person.files and not person.row]
-    if not export:
+    if not roster:
         course.notices.append(
             f"To get files to upload, and to be sure who is who, add {platform.EXPORT} "
             "with --roster (ROSTER= with make)."

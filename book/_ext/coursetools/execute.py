@@ -56,7 +56,7 @@ class CarefulExecute(Execute):
         return nb, resources
 
     def _run_through(self, nb: NotebookNode) -> bool:
-        self.current, self.in_widget = None, False
+        self.current, self.in_widget = "", False
         self.sizes: Counter[str] = Counter()
         self.cut_short: set[str] = set()
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -65,7 +65,7 @@ class CarefulExecute(Execute):
             try:
                 super().preprocess(nb, {"metadata": {"path": scratch}})
             except (DeadKernelError, CellTimeoutError) as error:
-                if self.current is None:  # No cell is to blame.
+                if not self.current:  # No cell is to blame.
                     raise
                 dead = isinstance(error, DeadKernelError)
                 self.stopped[self.current] = CRASHED if dead else TIMED_OUT

@@ -45,8 +45,7 @@ def grade(
             _grade_student(course, student, download, released, timeout, force)
     late.apply(course, rules)
     rows = write_reports(course, download.loose)
-    if download.columns:
-        upload.write(course, download, rows)
+    upload.write(course, download, rows)
     upload.note_outdated(course, rows)
     stale.note_unreleased_changes(course)
     return rows

@@ -27,7 +27,8 @@ class MarkingPage(HTMLExporter):
             filters=FILTERS,
         )
 
-    def from_notebook_node(
+    # nbgrader always passes the resources.
+    def from_notebook_node(  # type: ignore[override]
         self, nb: NotebookNode, resources: dict, **options: Any
     ) -> tuple[str, dict]:
         course, name = Course(self.folder), resources["assignment_id"]

@@ -115,7 +115,8 @@ def data_address(address: str, pictures: Pictures) -> str | None:
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False})
     parser.enable(["table", "strikethrough"])
-    parser.validateLink = lambda _: True  # `safe` judges the addresses.
+    # `safe` judges the addresses.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.inline.ruler.before("html_inline", "known_tag", _known_tag)
     parser.use(amsmath_plugin, renderer=lambda tex: _math(tex, {"display_mode": True}))
     return parser.use(

@@ -50,7 +50,7 @@ class Export:
     def __init__(self, rows: list[Row]) -> None:
         top = header_row(rows, REQUIRED)
         self.english = top is not None
-        if self.english:
+        if top is not None:
             self.at = positions(rows[top], HEADINGS)
         else:
             top, self.at = _translated(rows)
@@ -80,7 +80,9 @@ class Export:
     def columns(self, assignment: str, title: str | None) -> Columns:
         """Leave the comments out, since importing that column would replace them."""
         most = self.at.get("Maximum grade")
-        points = {number(p.row[most]) for p in self.people if most is not None}
+        points = {
+            number(p.row[most]) for p in self.people if p.row and most is not None
+        }
         if len(points) != 1 or not all(points):
             raise CourseError(
                 "The worksheet has no one maximum grade. In Moodle, set the "

@@ -57,10 +57,14 @@ class Question:
     @property
     def share(self) -> float | None:
         """The class's mean share of the points, over the items that have scores."""
-        scored = [item for item in self.items if item.mean is not None and item.points]
+        scored = [
+            (item.mean, item.points)
+            for item in self.items
+            if item.mean is not None and item.points
+        ]
         if not scored:
             return None
-        return sum(item.mean for item in scored) / sum(item.points for item in scored)
+        return sum(mean for mean, _ in scored) / sum(points for _, points in scored)
 
 
 def write(course: Course) -> Path:

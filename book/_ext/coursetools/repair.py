@@ -33,7 +33,8 @@ def repair(
     copies, added = _sort_cells(cells, released)
     damage = defaultdict(list)
     result = [_own_cell(cell) for cell in added[None]]
-    experimented, above = False, []
+    experimented = False
+    above: list[NotebookNode] = []
     for cell, original in zip(notebook.cells, released.cells):
         found, following = copies[cell.id], added[cell.id]
         if role(cell):
@@ -86,7 +87,9 @@ def _sort_cells(cells: list[NotebookNode], released: NotebookNode) -> tuple[dict
     """Return the copies of each released cell, and the cells added after each."""
     originals = {cell.id: cell for cell in released.cells}
     by_text = {c.source: c.id for c in released.cells if not _is_editable(c)}
-    copies, added, last = defaultdict(list), defaultdict(list), None
+    copies: dict[str, list[NotebookNode]] = defaultdict(list)
+    added: dict[str | None, list[NotebookNode]] = defaultdict(list)
+    last = None
     for cell in cells:
         name = cell.name if cell.name in originals else by_text.get(cell.source)
         if name is None:

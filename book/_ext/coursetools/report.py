@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from coursetools import feedback
 from coursetools.collect import student_id
@@ -51,7 +51,7 @@ def write_reports(course: Course, loose: list[str]) -> list[dict[str, Any]]:
     status = "skipped: this file is not inside a student's folder"
     rows += [_row(file, "", 0, status) for file in loose]
     lines = [COLUMNS, *(row.values() for row in rows)]
-    write_sheet(course.folder / "grades.csv", lines, csv.QUOTE_NONNUMERIC)
+    write_sheet(course.folder / "grades.csv", lines, quote_text=True)
     return rows
 
 
@@ -81,8 +81,9 @@ def as_text(value: Any) -> Any:
 
 
 def write_sheet(
-    path: Path, rows: Iterable[Iterable[Any]], quoting: int = csv.QUOTE_MINIMAL
+    path: Path, rows: Iterable[Iterable[Any]], *, quote_text: bool = False
 ) -> None:
+    quoting: Final = csv.QUOTE_NONNUMERIC if quote_text else csv.QUOTE_MINIMAL
     try:
         # Excel reads accents correctly only after a byte-order mark.
         with path.open("w", encoding="utf-8-sig", newline="") as file:

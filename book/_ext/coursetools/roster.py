@@ -52,7 +52,8 @@ def read_rows(path: Path) -> list[Row]:
 
 def rows_below(rows: list[Row], top: int, column: int, pattern: str) -> dict[str, Row]:
     """Return the people's rows, by the number that `pattern` finds in a column."""
-    header, people = rows[top], {}
+    header = rows[top]
+    people: dict[str, Row] = {}
     width = max(c for c, heading in enumerate(header) if heading) + 1
     for line, cells in enumerate(rows[top + 1 :], top + 2):
         row = (cells + [""] * width)[:width]

@@ -88,7 +88,8 @@ def student_version(notebook: NotebookNode) -> NotebookNode:
     """Remove the solutions and hidden tests, as a release does."""
     from nbgrader import preprocessors as steps  # Slow, and most pages never need it.
 
-    notebook, resources = deepcopy(notebook), {}
+    notebook = deepcopy(notebook)
+    resources: dict = {}
     for step in (
         steps.LockCells,
         steps.ClearSolutions,

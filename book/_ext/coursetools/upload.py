@@ -1,6 +1,7 @@
 """Write the grades and the feedback in the forms that the platform imports."""
 
 from collections import defaultdict
+from types import ModuleType
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -8,14 +9,16 @@ from coursetools import moodle
 from coursetools.course import Course
 from coursetools.download import Download
 from coursetools.report import write_sheet
-from coursetools.roster import Person, number
+from coursetools.roster import Columns, Person, number
 
 Rows = list[dict[str, Any]]
 
 
 def write(course: Course, download: Download, rows: Rows) -> None:
     """Leave out whoever has no final score from us, or a grade from someone else."""
-    name, columns = download.assignment, download.columns
+    name, platform, columns = download.assignment, download.platform, download.columns
+    if not (name and platform and columns):  # No export was given.
+        return
     sheet, left_out, pages = [], defaultdict(list), defaultdict(list)
     for row in rows:
         student = row["student"]
@@ -26,8 +29,8 @@ def write(course: Course, download: Download, rows: Rows) -> None:
         record["at_upload"] = _standing(row)
         if row["score"] is None and not person.files:
             continue
-        grade = None if row["score"] is None else _grade(course, download, row)
-        ours = {grade, *record.get("uploaded", [])} - {None}
+        grade = None if row["score"] is None else _grade(course, platform, columns, row)
+        ours = {g for g in (grade, *record.get("uploaded", [])) if g is not None}
         there = person.row[columns.grade] if person.row else ""
         is_foreign = there.strip("-") and number(there) not in ours
         if row["awaiting_marking"]:
@@ -57,7 +60,7 @@ def write(course: Course, download: Download, rows: Rows) -> None:
         f"out of {columns.points:g}" if columns.points else "not scaled (no maximum)"
     )
     course.notices.append(
-        f"To upload to {download.platform.NAME}: {path.parent}\n"
+        f"To upload to {platform.NAME}: {path.parent}\n"
         f'Grades for "{title}", {scale}: {len(sheet)}. Pages of feedback: {sent}.'
     )
     for reason, students in left_out.items():
@@ -68,11 +71,13 @@ def _standing(row: dict[str, Any]) -> list[float | None]:
     return [row["score"], row["awaiting_marking"]]
 
 
-def _grade(course: Course, download: Download, row: dict[str, Any]) -> float:
+def _grade(
+    course: Course, platform: ModuleType, columns: Columns, row: dict[str, Any]
+) -> float:
     """Return the score on the platform's scale."""
-    points = download.columns.points or row["out_of"]
+    points = columns.points or row["out_of"]
     grade = round(row["score"] * points / row["out_of"], 2)
-    if grade > points and download.platform is moodle:
+    if grade > points and platform is moodle:
         course.notices.append(
             f"Moodle takes at most {points:g}, so {row['student']} gets that."
         )
@@ -82,7 +87,8 @@ def _grade(course: Course, download: Download, row: dict[str, Any]) -> float:
 
 def _address(person: Person, record: dict[str, Any]) -> str | None:
     anywhere = next(iter(person.addresses.values()), None)
-    return person.addresses.get(record.get("file"), anywhere)
+    file: Any = record.get("file")  # None until a notebook is graded
+    return person.addresses.get(file, anywhere)
 
 
 def _write_feedback(course: Course, name: str, pages: dict[str | None, Rows]) -> int:

@@ -7,8 +7,10 @@ So a change to a deck reruns no chapter. ``deck.py`` gives the format.
 import os
 import shutil
 from pathlib import Path
+from typing import cast
 
 from sphinx.application import Sphinx
+from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util import logging
 
 from booktools.report import QUICK_NOTICE
@@ -47,7 +49,7 @@ def write_decks(app: Sphinx, error: Exception | None) -> None:
         page = render("deck.html", {"slides": slides, "notice": notice})
         (folder / f"{source.stem}.html").write_text(page, encoding="utf-8")
     index = {"title": "Slides", "body": render("decks.html", {"decks": decks})}
-    app.builder.handle_page(f"{FOLDER}/index", index)
+    cast(StandaloneHTMLBuilder, app.builder).handle_page(f"{FOLDER}/index", index)
 
 
 def setup(app: Sphinx) -> None:

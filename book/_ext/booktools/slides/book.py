@@ -74,7 +74,8 @@ class Book:
         kept, caption, alt = self.find(page, name)
         picture = redrawn(kept, options, covered)
         shutil.copy(picture, Path(self.app.outdir, FOLDER))
-        *_, width, height = ElementTree.parse(picture).getroot().get("viewBox").split()
+        svg = ElementTree.parse(picture).getroot()
+        *_, width, height = svg.attrib["viewBox"].split()
         shape = "wide" if float(width) >= WIDE * float(height) else "tall"
         # The chapter's alt text would give the answer away.
         alt = f"With its results hidden: {caption}" if covered else alt

@@ -67,8 +67,9 @@ def choose_panels(figure: Figure, numbers: list[str]) -> None:
     panels = {str(number): ax for number, ax in enumerate(figure.axes, start=1)}
     if not numbers or set(numbers) - panels.keys():
         raise DeckError(f"the panels are numbered from 1 to {len(panels)}")
-    for number, place in zip(numbers, figure.add_gridspec(1, len(numbers))):
-        panels[number].set_subplotspec(place)
+    grid = figure.add_gridspec(1, len(numbers))
+    for place, number in enumerate(numbers):
+        panels[number].set_subplotspec(grid[place])
     for number in panels.keys() - numbers:
         panels[number].remove()
 
