@@ -10,7 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import smallsample as ss
 from smallsample import claims, plots
-from smallsample.core import mixture
 from smallsample.restricted import em, em_kernels
 from smallsample.rules import base, descent, network
 from smallsample.selection import BestFeatures
@@ -168,7 +167,7 @@ def test_a_density_scores_and_fills_many_rows_in_blocks(monkeypatch, calls_of):
 
 def test_many_hyperplanes_are_scored_in_blocks(monkeypatch, calls_of):
     whole = MODEL.hyperplane_errors(X, -Y)
-    monkeypatch.setattr(mixture, "_BLOCK_ENTRIES", 4 * 15)
-    calls = calls_of(mixture, "plane_errors")
+    monkeypatch.setattr(ss.core.mixture, "_BLOCK_ENTRIES", 4 * 15)
+    calls = calls_of(ss.core.mixture, "plane_errors")
     assert_allclose(MODEL.hyperplane_errors(X, -Y), whole)
     assert [len(scores) for scores, *_ in calls] == [15, 15, 10]
