@@ -109,7 +109,7 @@ def against_scikit_learn():
     overall = total | {
         "work": "χ-error sweep, all three rules",
         "peer": "the three loops",
-        "target": 50,
+        "target": 200,
         "ratio": total["peer_seconds"] / total["ours_seconds"],
         "agreement": "no rule is worse by two paired standard errors",
     }
