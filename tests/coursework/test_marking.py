@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -55,6 +56,11 @@ def marked(shared_term):
     return term
 
 
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @pytest.fixture(scope="module")
 def marking_page(marked, tmp_path_factory):
     """The first student's page, from the server that the mark command starts."""
@@ -73,6 +79,9 @@ def marking_page(marked, tmp_path_factory):
                 assert mark.poll() is None and time.monotonic() < deadline
                 time.sleep(0.2)
             server = json.loads(next(runtime.glob("jpserver-*.json")).read_bytes())
+            while not listens(server["port"]):  # It writes those files first.
+                assert mark.poll() is None and time.monotonic() < deadline
+                time.sleep(0.2)
             request = Request(
                 f"{server['url']}formgrader/submissions/{submission}/",
                 headers={"Authorization": f"token {server['token']}"},

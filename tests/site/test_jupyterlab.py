@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -28,6 +29,7 @@ def open_in_lab(browser, tmp_path_factory):
         "--no-browser",
         "--allow-root",
         "--ip=127.0.0.1",
+        "--port=8960",  # The marking test's server may be starting on the usual one.
         "--LabApp.news_url=None",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -47,6 +49,11 @@ def open_in_lab(browser, tmp_path_factory):
             time.sleep(0.1)
         (record,) = home.glob("RUNTIME/jpserver-*.json")
         info = json.loads(record.read_bytes())
+        for _ in range(1200):  # It writes those files before it listens.
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", info["port"])) == 0:
+                    break
+            time.sleep(0.1)
         page = browser.new_page(viewport={"width": 1280, "height": 1400})
         page.set_default_timeout(120_000)
         query = urlencode({"token": info["token"]})
