@@ -3,6 +3,7 @@
 import inspect
 import tracemalloc
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import smallsample as ss
 from smallsample import claims, plots
 from smallsample.restricted import em, em_kernels
-from smallsample.rules import base, descent, network
+from smallsample.rules import base, descent, network, network_kernels
 from smallsample.selection import BestFeatures
 
 MODEL = ss.grid_model([[0, 1], [1, 0]], sigma=0.2)
@@ -111,22 +112,25 @@ def calls_of(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("solver", "module", "kernel", "work", "parts"),
+    ("solver", "module", "work", "parts"),
     [
-        ("lbfgs", network, "_train_all", 40 * 9 * 2, 10),  # Two starts, then one.
-        ("lbfgs", network, "_train_all", 40 * 9 * 6, 3),  # Two samples at a time.
-        ("descent", descent, "_descend", 40 * 9 * 8 * 300, 4),
+        ("lbfgs", network, 40 * 9 * 2, 10),  # Two starts, then one.
+        ("lbfgs", network, 40 * 9 * 6, 3),  # Two samples at a time.
+        ("descent", descent, 40 * 9 * 8 * 300, 5 * 4),  # Each sample in four stretches.
     ],
 )
 def test_a_network_trained_in_parts_is_the_same_network(
-    monkeypatch, calls_of, solver, module, kernel, work, parts
+    monkeypatch, calls_of, solver, module, work, parts
 ):
     points, labels = MODEL.sample(200, random_state=1)
     batch = points.reshape(5, 40, 2), 2.0 * labels.reshape(5, 40) - 1
     design = partial(ss.rules.NeuralNet(solver=solver)._design, *batch)
     whole = design(np.random.default_rng(0))
     monkeypatch.setattr(module, "_WORK_AT_ONCE", work)
-    calls = calls_of(module, kernel)
+    kernels = SimpleNamespace(descend=descent._descent_for(2, 1))
+    monkeypatch.setattr(descent, "_descent_for", lambda d, lanes: kernels.descend)
+    watched = {"lbfgs": (network_kernels, "train_all"), "descent": (kernels, "descend")}
+    calls = calls_of(*watched[solver])
     for found, expected in zip(design(np.random.default_rng(0)), whole, strict=True):
         assert_array_equal(found, expected)
     assert len(calls) == parts

@@ -20,7 +20,7 @@ from smallsample.core.exponential import decay
 from smallsample.experiments import batch, batch_kernels
 from smallsample.grids import census, model
 from smallsample.restricted import em, em_kernels
-from smallsample.rules import descent, network, votes
+from smallsample.rules import descent, network_kernels, votes
 from smallsample.solver import newton
 
 GRIDS = ss.grids.sample_uniform((3, 3), 6, 64, random_state=0)
@@ -107,7 +107,7 @@ def decay_by_c(values):
 def tanh_by_series(z, out):
     for u in range(z.shape[0]):
         for i in range(z.shape[1]):
-            out[u, i] = 1 - 2 / (1 + network._exp(2 * z[u, i]))
+            out[u, i] = 1 - 2 / (1 + network_kernels._exp(2 * z[u, i]))
 
 
 @numba.njit(fastmath=True, error_model="numpy")
@@ -123,7 +123,7 @@ def tanh_by_decay(z, out):
 
 @numba.njit(fastmath=True, inline="always")
 def sigmoid_in_double(z):
-    return np.float32(1 / (1 + network._exp(-z)))
+    return np.float32(1 / (1 + network_kernels._exp(-z)))
 
 
 @numba.njit
@@ -146,25 +146,29 @@ def exponentials():
     rng = np.random.default_rng(0)
     z = rng.normal(size=(2, 60))
     yield row(
-        "network._exp",
+        "network_kernels._exp",
         "`exponential.decay`",
         "a layer of tanh units",
         lambda tanh: many_times(tanh, z, np.empty_like(z)),
         (tanh_by_series, tanh_by_decay),
     )
 
-    def descend(code):
-        arrays = [descent._samples_last(a) for a in (starts, DRAWN.X, DRAWN.signs > 0)]
-        code._descend(*arrays, 200)
-        return arrays[0]
+    def descend(kernel):
+        networks = starts.copy()
+        kernel(networks, DRAWN.X, 1.0 * (DRAWN.signs > 0), 200)
+        return networks
 
+    single = descent._descent_for(2, 64)
+    code = single.py_func
+    names = vars(descent) | {"_sigmoid": sigmoid_in_double}
+    double = FunctionType(code.__code__, names, closure=code.__closure__)
     starts = rng.uniform(-0.5, 0.5, (64, 9))
     yield row(
         "descent._sigmoid",
-        "`network._exp`",
+        "`network_kernels._exp`",
         "train a batch by steepest descent",
         descend,
-        (descent, rebuilt(descent, _sigmoid=sigmoid_in_double)),
+        (single, numba.njit(fastmath=True, error_model="numpy")(double)),
         tolerance=1e-4,
     )
     logs = rng.normal(size=(200, 3))
@@ -210,13 +214,13 @@ def linear_algebra():
     )
     noise, spreads = rng.normal(size=(64, 3, 9)), np.full(9, 0.5)
     yield row(
-        "network._dot",
+        "network_kernels._dot",
         "a call of `linear.dot`",
         "train a batch by L-BFGS",
-        lambda code: code._train_all(
+        lambda code: code.train_all(
             DRAWN.X, DRAWN.signs, 0.25, noise, spreads, *np.empty((2, 64, 2))
         ),
-        (network, rebuilt(network, _dot=linear.dot)),
+        (network_kernels, rebuilt(network_kernels, _dot=linear.dot)),
         calls=5,
         tolerance=1e-4,  # Rounding grows over 200 steps.
     )

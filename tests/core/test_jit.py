@@ -121,7 +121,7 @@ def test_the_book_and_the_grader_compile_in_silence(
 def test_kernels_call_only_the_shared_arithmetic_across_files():
     kernels = {}
     for path in LIBRARY.rglob("*.py"):
-        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             decorators = map(ast.unparse, getattr(node, "decorator_list", []))
             if any(name.startswith("kernel") for name in decorators):
                 kernels.setdefault(path, {})[node.name] = node

@@ -36,11 +36,15 @@ def test_it_follows_the_path_of_a_plain_descent(shape, hidden):
     np.testing.assert_allclose(fitted.decision_function(X), expected, atol=1e-4)
 
 
-def test_a_sample_is_trained_in_a_batch_as_it_is_alone():
+@pytest.mark.parametrize("samples", [43, 70])  # Part of one group, and of a second.
+def test_a_sample_is_trained_in_a_batch_as_it_is_alone(samples):
     rng = np.random.default_rng(0)
-    X, starts = rng.random((43, 20, 3)), rng.uniform(-0.5, 0.5, (43, 11))
+    X, starts = rng.random((samples, 20, 3)), rng.uniform(-0.5, 0.5, (samples, 11))
     labels = (X[:, :, 0] > 0.5).astype(float)
-    alone = [descent.train(X[[s]], labels[[s]], starts[[s]], 300) for s in range(43)]
+    alone = [
+        descent.train(*one, 300)
+        for one in zip(*(a[:, None] for a in (X, labels, starts)))
+    ]
     together = descent.train(X, labels, starts, 300)
     np.testing.assert_allclose(together, np.concatenate(alone), atol=1e-4)
 

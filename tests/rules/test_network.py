@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime, minimize
 
 import smallsample as ss
-from smallsample.rules import NeuralNet, network
+from smallsample.rules import NeuralNet, network_kernels
 
 
 def plain_scores(weights, X):
@@ -24,7 +24,7 @@ def test_loss_and_gradient_agree_with_numpy(n, d, hidden, size):
     X, signs = rng.normal(size=(n, d)), rng.choice([-1.0, 1.0], n)
     weights = size * rng.normal(size=hidden * (d + 2) + 1)
     gradient, work = np.empty_like(weights), (np.empty((hidden, n)), np.empty(n))
-    loss = network._loss(weights, X.T.copy(), signs, 0.1, gradient, *work)
+    loss = network_kernels._loss(weights, X.T.copy(), signs, 0.1, gradient, *work)
     assert loss == pytest.approx(plain_loss(weights, X, signs, 0.1), rel=1e-8)
     numeric = approx_fprime(weights, plain_loss, 1e-7, X, signs, 0.1)
     np.testing.assert_allclose(gradient, numeric, rtol=1e-3, atol=1e-3)

@@ -1,23 +1,25 @@
 """Steepest descent for the two-layer network of Attoor and Dougherty's Appendix A.
 
 A fit takes thousands of passes over a few dozen points. So the samples of a batch lie
-along the last axis, in single precision, and the processor trains eight at a time.
+along the last axis, in single precision, and the processor trains many at a time.
 """
 
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from smallsample.core.checks import Floats
 from smallsample.core.jit import kernel
 
-Singles: TypeAlias = NDArray[np.float32]
+Single = np.float32
 
 _LARGEST_FEATURE = 1e6  # Far below where a weight times a feature would overflow.
+_LANES = 64  # Samples trained together, unless there are only a few.
+_MOST_UNROLLED = 16  # Beyond about this many features, lanes no longer pay.
 _WORK_AT_ONCE = 2**27  # Points × weights × samples × epochs: a fraction of a second.
-_ONE, _CUTOFF = np.float32(1), np.float32(16)
-_TAYLOR = tuple(np.float32(1 / k) for k in (720, 120, 24, 6, 2, 1, 1))
+_ONE, _CUTOFF = Single(1), Single(16)
+_TAYLOR = tuple(Single(1 / k) for k in (720, 120, 24, 6, 2, 1, 1))
 
 
 def train(X: Floats, labels: Floats, starts: Floats, epochs: int) -> Floats:
@@ -36,28 +38,27 @@ def train(X: Floats, labels: Floats, starts: Floats, epochs: int) -> Floats:
             f"X must lie within ±{_LARGEST_FEATURE:g} for solver='descent', which does "
             "not standardize the features."
         )
-    lanes, inputs, targets = map(_samples_last, (starts, X, labels))
+    (samples, n, d), trained = X.shape, starts.copy()
+    lanes = _LANES if samples >= 8 and d <= _MOST_UNROLLED else 1
+    descend = _descent_for(d, lanes)
     # A kernel is deaf to Ctrl-C, so a long descent comes back between stretches.
-    stretch = max(1, _WORK_AT_ONCE // (X.shape[1] * len(lanes) * max(len(X), 8)))
-    for done in range(0, epochs, stretch):
-        _descend(lanes, inputs, targets, min(stretch, epochs - done))
+    stretch = max(1, _WORK_AT_ONCE // (n * starts.shape[1] * max(lanes, 8)))
+    for first in range(0, samples, lanes):
+        some = slice(first, first + lanes)
+        for done in range(0, epochs, stretch):
+            descend(trained[some], X[some], labels[some], min(stretch, epochs - done))
     # c sigmoid(z) = c/2 + c/2 tanh(z/2), so every weight is halved but c₀.
-    weights = np.ascontiguousarray(lanes.T, dtype=np.float64) / 2
-    width = X.shape[2] + 2
-    weights[:, -1] = lanes[-1] + weights[:, width - 1 :: width].sum(axis=1) - 0.5
+    weights = trained / 2
+    weights[:, -1] = trained[:, -1] + weights[:, d + 1 :: d + 2].sum(axis=1) - 0.5
     return weights
-
-
-def _samples_last(array: Floats) -> Singles:
-    return np.array(np.moveaxis(array, 0, -1), dtype=np.float32, order="C")
 
 
 @kernel(fastmath=True, inline="always")
 def _sigmoid(z: Any) -> Any:
     """Return 1 / (1 + exp(-z)) to 1e-6, from a Taylor series of exp(-z / 16).
 
-    It stays in single precision, as `network._exp` does not. The benchmark `copies`
-    shows what that saves.
+    It stays in single precision, as `network_kernels._exp` does not. The benchmark
+    `copies` shows what that saves.
     """
     t = min(max(-z, -_CUTOFF), _CUTOFF) / _CUTOFF
     a, b, c, d, e, f, g = _TAYLOR
@@ -68,55 +69,68 @@ def _sigmoid(z: Any) -> Any:
     return _ONE / (_ONE + power * power)
 
 
-@kernel(fastmath=True)
-def _descend(weights: Singles, inputs: Singles, labels: Singles, epochs: int) -> None:
-    """Take `epochs` steps in place. Every inner loop runs over the samples.
+@cache
+def _descent_for(d: int, lanes: int) -> Any:
+    """Return the kernel for `lanes` samples of d features.
 
-    `weights` has shape (p, samples), `inputs` (n, d, samples) and `labels` (n,
-    samples). At one point, let hᵤ be unit u's sigmoid (`units`), and e the output less
-    the label (`miss`). Since sigmoid' = h (1 - h), the derivatives of e² / 2 are
-
-        e  in c₀,    e hᵤ  in cᵤ,    δᵤ  in bᵤ,    δᵤ x  in aᵤ,
-
-    with δᵤ = e cᵤ hᵤ (1 - hᵤ) (`blame`). An epoch averages these over the n points,
-    and takes one step against the average.
+    With both numbers known, the compiler unrolls the loops over the features, and each
+    loop over the samples becomes a few vector instructions.
     """
-    n, d, samples = inputs.shape
-    hidden = len(weights) // (d + 2)
-    step = np.float32(1 / ((hidden + 1) * n))
-    units = np.empty((hidden, samples), dtype=np.float32)
-    miss, blame = np.empty_like(labels[0]), np.empty_like(labels[0])
-    gradient = np.zeros_like(weights)
-    last = len(weights) - 1
-    for _ in range(epochs):
-        for i in range(n):
-            for s in range(samples):
-                miss[s] = weights[last, s] - labels[i, s]
-            for u in range(hidden):
-                at = u * (d + 2)
-                for s in range(samples):
-                    units[u, s] = weights[at + d, s] + weights[at, s] * inputs[i, 0, s]
-                for k in range(1, d):
-                    for s in range(samples):
-                        units[u, s] += weights[at + k, s] * inputs[i, k, s]
-                for s in range(samples):
-                    unit = _sigmoid(units[u, s])
-                    units[u, s] = unit
-                    miss[s] += weights[at + d + 1, s] * unit
-            for s in range(samples):
-                gradient[last, s] += miss[s]
-            for u in range(hidden):
-                at = u * (d + 2)
-                for s in range(samples):
-                    share = miss[s] * units[u, s]
-                    gradient[at + d + 1, s] += share
-                    blame[s] = share * weights[at + d + 1, s] * (_ONE - units[u, s])
-                for s in range(samples):
-                    gradient[at + d, s] += blame[s]
-                for k in range(d):
-                    for s in range(samples):
-                        gradient[at + k, s] += blame[s] * inputs[i, k, s]
-        for j in range(len(weights)):
-            for s in range(samples):
-                weights[j, s] -= step * gradient[j, s]
-                gradient[j, s] = 0
+
+    @kernel(fastmath=True)
+    def descend(networks: Floats, X: Floats, labels: Floats, epochs: int) -> None:
+        """Move each row of `networks` by `epochs` steps. Shapes are as in `train`.
+
+        At one point, let hᵤ be unit u's sigmoid (`units`), and e the output less the
+        label (`miss`). Since sigmoid' = h (1 - h), the derivatives of e² / 2 are
+
+            e  in c₀,    e hᵤ  in cᵤ,    δᵤ  in bᵤ,    δᵤ x  in aᵤ,
+
+        with δᵤ = e cᵤ hᵤ (1 - hᵤ) (`blame`). An epoch averages these over the points,
+        and takes one step against the average.
+        """
+        (samples, n), p = labels.shape, networks.shape[1]
+        hidden = p // (d + 2)
+        step = Single(1 / ((hidden + 1) * n))
+        weights, gradient = np.empty((p, lanes), Single), np.empty((p, lanes), Single)
+        units, miss = np.empty((hidden, lanes), Single), np.empty(lanes, Single)
+        points = np.empty((n, d + 1, lanes), Single)  # The features, then the label.
+        for s in range(lanes):
+            sample = s % samples  # Repeats fill any lanes that are left over.
+            for j in range(p):
+                weights[j, s], gradient[j, s] = networks[sample, j], 0
+            for i in range(n):
+                for k in range(d + 1):
+                    points[i, k, s] = X[sample, i, k] if k < d else labels[sample, i]
+        for _ in range(epochs):
+            for i in range(n):
+                for s in range(lanes):
+                    miss[s] = weights[p - 1, s] - points[i, d, s]
+                for u in range(hidden):
+                    at = u * (d + 2)
+                    for s in range(lanes):
+                        z = weights[at + d, s]
+                        for k in range(d):
+                            z += weights[at + k, s] * points[i, k, s]
+                        units[u, s] = unit = _sigmoid(z)
+                        miss[s] += weights[at + d + 1, s] * unit
+                for s in range(lanes):
+                    gradient[p - 1, s] += miss[s]
+                for u in range(hidden):
+                    at = u * (d + 2)
+                    for s in range(lanes):
+                        share = miss[s] * units[u, s]
+                        blame = share * weights[at + d + 1, s] * (_ONE - units[u, s])
+                        gradient[at + d + 1, s] += share
+                        gradient[at + d, s] += blame
+                        for k in range(d):
+                            gradient[at + k, s] += blame * points[i, k, s]
+            for j in range(p):
+                for s in range(lanes):
+                    weights[j, s] -= step * gradient[j, s]
+                    gradient[j, s] = 0
+        for s in range(samples):
+            for j in range(p):
+                networks[s, j] = weights[j, s]
+
+    return descend
