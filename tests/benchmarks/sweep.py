@@ -52,17 +52,18 @@ def draw_samples():
         fits = ss.chi_errors({"any": DummyClassifier()}, aggregate=False, **settings)
         cells = np.array([list(text) for text in fits["configuration"]], dtype=int)
         for sigma in SIGMAS:
-            yield batch.draw(cells.reshape(-1, *shape), sigma, N, rng)
+            drawn = batch.draw(cells.reshape(-1, *shape), sigma, N, rng)
+            yield drawn, drawn.queries  # Asking for the test points draws them.
 
 
 def plain_loop(estimator, samples):
     """The peer's side. It is not charged for drawing its samples."""
     errors = []
-    for drawn in samples:
-        each = drawn.queries.shape[2] // len(drawn.centers)
+    for drawn, queries in samples:
+        each = queries.shape[2] // len(drawn.centers)
         truths = drawn.cell_signs.repeat(each, axis=1)
         for X, y, test, truth in zip(
-            drawn.X, drawn.signs, drawn.queries, truths, strict=True
+            drawn.X, drawn.signs, queries, truths, strict=True
         ):
             predicted = estimator.fit(X, y).predict(test.T) if np.ptp(y) else y[0]
             errors.append(np.mean(predicted != truth))
@@ -73,7 +74,7 @@ def agreement(name, theirs, samples):
     """Compare the errors on the very same samples."""
     rng = np.random.default_rng(0)
     ours = np.concatenate(
-        [batch.errors(OURS[name], drawn, rng, Stop()) for drawn in samples]
+        [batch.errors(OURS[name], drawn, rng, Stop()) for drawn, _ in samples]
     )
     gap = pd.Series(ours - theirs)
     text = f"error {ours.mean():.4f} against {theirs.mean():.4f}"

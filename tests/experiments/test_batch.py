@@ -24,6 +24,14 @@ def model(shape, cell_signs, sigma):
     return ss.grid_model((cell_signs > 0).astype(int).reshape(shape), sigma)
 
 
+def test_test_points_are_drawn_once_and_not_for_a_hyperplane():
+    _, sample = drawn((3, 3), 0.1)
+    before = sample.rng.bit_generator.state
+    batch.errors(ss.rules.LinearSVM(), sample, np.random.default_rng(0), Stop())
+    assert sample.rng.bit_generator.state == before
+    assert sample.queries is sample.queries
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_point_has_the_label_of_its_cell_and_the_stated_spread(shape):
     grids, sample = drawn(shape, 1e-3)

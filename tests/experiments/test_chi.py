@@ -214,7 +214,7 @@ def test_memory_does_not_grow_with_repeats():
         ss.chi_errors(SVM, chi=3, n=10, repeats=repeats)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[2] < 1.2 * peaks[1]
+    assert peaks[2] - peaks[1] < 64_000  # Under a byte for each repeat.
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.linalg import toeplitz
 from scipy.optimize import minimize
 from scipy.special import ndtr
 from sklearn.exceptions import ConvergenceWarning
@@ -39,7 +40,9 @@ def dense_search(X, y, sigma):
     bins = np.zeros((len(angles), len(edges)))
     np.add.at(bins, (rows, below), signs * (below + 1 - place))
     np.add.at(bins, (rows, below + 1), signs * (place - below))
-    errors = (y == 0).sum() + bins @ ndtr((edges - edges[:, None]) / sigma)
+    errors = (y == 0).sum() + bins @ toeplitz(
+        *ndtr(np.outer([-1, 1], edges - edges[0]) / sigma)
+    )
     errors = np.vstack([errors, len(y) - errors])
     best = errors.min(axis=1)
     dips = np.flatnonzero((best <= np.roll(best, 1)) & (best <= np.roll(best, -1)))

@@ -11,8 +11,9 @@ complex rule pay?* `chi` chooses the grids and takes that mean. Follow `run`, `d
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,8 @@ TEST_POINTS = 250
 _centers = cache(cell_centers)
 
 
-class Batch(NamedTuple):
+@dataclass
+class Batch:
     """Several grid models that differ only in their labels, and samples from each."""
 
     centers: Floats  # (cells, d)
@@ -39,11 +41,25 @@ class Batch(NamedTuple):
     cell_signs: Floats  # (fits, cells)
     X: Floats  # (fits, n, d)
     signs: Floats  # (fits, n)
-    queries: Floats  # (fits, d, m): test points, equally many from each cell in turn
+    rng: np.random.Generator
+    _queries: Floats | None = None
+
+    @property
+    def queries(self) -> Floats:
+        """Test points, (fits, d, m), equally many from each cell in turn.
+
+        They are drawn when first asked for, since a hyperplane needs none.
+        """
+        if self._queries is None:
+            cells, d = self.centers.shape
+            m = cells * math.ceil(TEST_POINTS / cells)
+            self._queries = self.rng.standard_normal((len(self.X), d, m))
+            batch_kernels.place_queries(self.centers, self.sigma, self._queries)
+        return self._queries
 
 
 def draw(grids: Grids, sigma: float, n: int, rng: np.random.Generator) -> Batch:
-    """Draw a training sample and a fresh test sample for each grid.
+    """Draw a training sample for each grid.
 
     This is `grid_model(grid, sigma).sample(n)` for all the grids at once: pick a cell
     for each point (`sources`), and add Gaussian noise to its center.
@@ -54,11 +70,10 @@ def draw(grids: Grids, sigma: float, n: int, rng: np.random.Generator) -> Batch:
     swaps = rng.integers(2, size=fits)
     sources = rng.integers(cells, size=(fits, n))
     X = rng.standard_normal((fits, n, d))
-    queries = rng.standard_normal((fits, d, cells * math.ceil(TEST_POINTS / cells)))
     cell_signs, signs = np.empty((fits, cells)), np.empty((fits, n))
     batch_kernels.label(grids.reshape(fits, cells), swaps, sources, cell_signs, signs)
-    batch_kernels.place(centers, sigma, sources, X, queries)
-    return Batch(centers, sigma, cell_signs, X, signs, queries)
+    batch_kernels.place(centers, sigma, sources, X)
+    return Batch(centers, sigma, cell_signs, X, signs, rng)
 
 
 def run(
@@ -94,12 +109,11 @@ def _rule_errors(rule: Rule, batch: Batch, rng: np.random.Generator) -> Floats:
     share of the test points that it gets wrong.
     """
     # Copies: a rule may work in place, and the next rule needs the same data.
-    X, signs, queries = batch_kernels.copies(batch.X, batch.signs, batch.queries)
-    design = rule._design(X, signs, rng)
-    planes = checked_planes(rule, design, len(X), X.shape[2])
+    design = rule._design(batch.X.copy(), batch.signs.copy(), rng)
+    planes = checked_planes(rule, design, len(batch.X), batch.X.shape[2])
     if planes is not None:
         return _plane_errors(planes, batch.cell_signs, batch)
-    scores = checked_scores(rule, design, queries)
+    scores = checked_scores(rule, design, batch.queries.copy())
     return np.asarray(batch_kernels.query_errors(scores, batch.signs, batch.cell_signs))
 
 

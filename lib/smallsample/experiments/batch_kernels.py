@@ -30,32 +30,31 @@ def label(
 
 
 @kernel
-def place(
-    centers: Floats, sigma: float, sources: Labels, X: Floats, queries: Floats
-) -> None:
-    """Turn standard normal `X` and `queries` into points around their centers.
+def place(centers: Floats, sigma: float, sources: Labels, X: Floats) -> None:
+    """Turn standard normal `X` into μ + σ × noise, where `sources` gives μ's cell."""
+    fits, n, d = X.shape
+    for fit in range(fits):
+        for i in range(n):
+            for axis in range(d):
+                center = centers[sources[fit, i], axis]
+                X[fit, i, axis] = center + sigma * X[fit, i, axis]
 
-    A point becomes μ + σ × noise. A sample point's center μ is that of its cell in
-    `sources`. The queries take the cells in turn, equally many each. That stratifies
-    the test sample: it has no bias, and less noise than independent points would have.
+
+@kernel
+def place_queries(centers: Floats, sigma: float, queries: Floats) -> None:
+    """Do the same for the queries, which take the cells in turn, equally many each.
+
+    That stratifies the test sample: it has no bias, and less noise than independent
+    points would have.
     """
     fits, d, m = queries.shape
     each = m // len(centers)
     for fit in range(fits):
         for axis in range(d):
-            for i in range(sources.shape[1]):
-                center = centers[sources[fit, i], axis]
-                X[fit, i, axis] = center + sigma * X[fit, i, axis]
             for cell in range(len(centers)):
                 center = centers[cell, axis]
                 for j in range(cell * each, (cell + 1) * each):
                     queries[fit, axis, j] = center + sigma * queries[fit, axis, j]
-
-
-@kernel
-def copies(X: Floats, signs: Floats, queries: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return a copy of each array, with one release of the lock for all three."""
-    return X.copy(), signs.copy(), queries.copy()
 
 
 @kernel

@@ -19,7 +19,7 @@ from smallsample.grids.census import checked_stack
 from smallsample.grids.measures import MOST_CELLS
 
 _NODES = 2**17  # At most, in all.
-_GRIDS_AT_ONCE = 32
+_GRIDS_AT_ONCE, _NODES_AT_ONCE = 256, 512  # Their products stay in the cache.
 
 
 def grid_model(labels: ArrayLike, sigma: float) -> LabeledMixture:
@@ -85,17 +85,19 @@ def bayes_errors(grids: ArrayLike, sigma: float) -> Floats:
     # A second route to the Bayes error; the benchmark `copies` shows that it pays.
     chances = _cell_chances(stack.shape[1:], sigma)
     signs = (2 * stack.reshape(len(stack), -1) - 1).astype(np.float32)
-    errors = np.empty(len(signs))
+    totals, ones = np.zeros(len(signs)), np.ones(_NODES_AT_ONCE, np.float32)
     for start in range(0, len(signs), _GRIDS_AT_ONCE):
-        block = slice(start, start + _GRIDS_AT_ONCE)
-        lead = signs[block] @ chances  # P(y = 1 | x) - P(y = 0 | x)
-        errors[block] = (1 - np.abs(lead, out=lead).mean(axis=1)) / 2
+        some = slice(start, start + _GRIDS_AT_ONCE)
+        for block in chances:
+            lead = signs[some] @ block  # P(y = 1 | x) - P(y = 0 | x)
+            totals[some] += np.abs(lead, out=lead) @ ones
+    errors = (1 - totals / (len(chances) * _NODES_AT_ONCE)) / 2
     return errors.clip(min=0)
 
 
 @functools.lru_cache(maxsize=2)  # About 12 MB each.
 def _cell_chances(shape: tuple[int, ...], sigma: float) -> NDArray[np.float32]:
-    """Return P(cell | x), with a row for each cell and a column for each node x."""
+    """Return P(cell | x), with the axes block of nodes, cell and node x."""
     centers = cell_centers(shape)
     each = 2 ** int(np.log2(_NODES / len(centers)))  # Sobol balances powers of 2.
     uniform = qmc.Sobol(len(shape), seed=0).random_base2(int(np.log2(_NODES)))
@@ -108,7 +110,7 @@ def _cell_chances(shape: tuple[int, ...], sigma: float) -> NDArray[np.float32]:
     ]
     chances = np.concatenate(columns, axis=1, dtype=np.float32)
     chances[chances < 1e-20] = 0  # Subnormal numbers would slow the products.
-    return chances
+    return np.array(np.hsplit(chances, chances.shape[1] // _NODES_AT_ONCE))
 
 
 def cell_centers(shape: tuple[int, ...]) -> Floats:

@@ -1,6 +1,7 @@
 """Draw configurations of a given complexity."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,6 +122,7 @@ def trace_codes(
     return np.concatenate(batches)
 
 
+@lru_cache(maxsize=8)  # A sweep asks again for every class.
 def _trace_tables(
     shape: Shape, exclude: str
 ) -> tuple[Labels, Labels, NDArray[np.bool_]]:

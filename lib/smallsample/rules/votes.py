@@ -15,16 +15,21 @@ from smallsample.core.jit import kernel
 _BLOCK = 64  # Queries taken together: enough to vectorize, few enough to stay in cache.
 
 
-@kernel
 def of_neighbors(X: Floats, signs: Floats, k: int, queries: Floats) -> Floats:
     """Sum the signs of the points that are no farther than the k-th nearest."""
+    # A kernel is compiled without the branch that a None rules out.
+    return np.asarray(_of_neighbors(X, signs, None if k == 3 else k, queries))
+
+
+@kernel
+def _of_neighbors(X: Floats, signs: Floats, k: int | None, queries: Floats) -> Floats:
     samples, _, m = queries.shape
     votes = np.empty((samples, m))
     squares = np.empty((X.shape[1], _BLOCK))
     for s in range(samples):
         for start in range(0, m, _BLOCK):
             _squared_distances(X[s], queries[s], start, squares)
-            reach = _third_least(squares) if k == 3 else _kth_least(squares, k)
+            reach = _third_least(squares) if k is None else _kth_least(squares, k)
             _count_votes(squares, signs[s], reach, votes[s, start : start + _BLOCK])
     return votes
 
@@ -74,9 +79,15 @@ def by_gaussian(X: Floats, signs: Floats, h: float, queries: Floats) -> Floats:
     return votes
 
 
-@kernel
 def break_ties(votes: Floats, X: Floats, signs: Floats, queries: Floats) -> Floats:
     """Give the nearest point half a vote wherever `votes` is 0, in place."""
+    if not votes.all():  # Many rules never tie, and so never wait for the compiler.
+        _break_ties(votes, X, signs, queries)
+    return votes
+
+
+@kernel
+def _break_ties(votes: Floats, X: Floats, signs: Floats, queries: Floats) -> None:
     for s in range(len(votes)):
         for j in range(votes.shape[1]):
             if votes[s, j] != 0:
@@ -89,7 +100,6 @@ def break_ties(votes: Floats, X: Floats, signs: Floats, queries: Floats) -> Floa
                 if square < least:
                     nearest, least = i, square
             votes[s, j] = signs[s, nearest] / 2
-    return votes
 
 
 @kernel

@@ -65,9 +65,12 @@ def _fills_its_space(points: Floats) -> bool:
     n, d = points.shape
     if n <= d or not 1e-100 < (size := max(points.max(), -points.min())) < 1e100:
         return False
-    differences = points - points[0]
-    surplus = differences.T @ differences - 1e-6 * n * size**2 * np.eye(d)
-    return bool(lapack.dpotrf(surplus)[1] == 0)  # Only if it is positive definite.
+    for some in (points[: 50 * d], points):  # More rows can only add to the spread.
+        differences = some - points[0]
+        surplus = differences.T @ differences - 1e-6 * n * size**2 * np.eye(d)
+        if lapack.dpotrf(surplus)[1] == 0:  # Only if it is positive definite.
+            return True
+    return False
 
 
 def merge(rows: Floats, weights: Floats) -> tuple[np.ndarray, Floats]:
@@ -90,6 +93,9 @@ def row_lengths(vectors: Floats) -> Floats:
 
 def _median(values: Floats, weights: Floats) -> float:
     """Return the weighted median; of two middle values, the smaller."""
+    if weights.min() == weights.max():  # As in most samples, and it needs no sort.
+        middle = (len(values) - 1) // 2
+        return float(np.partition(values, middle)[middle])
     order = np.argsort(values)
     below = np.cumsum(weights[order])
     return float(values[order[np.searchsorted(below, below[-1] * (0.5 - 1e-10))]])
