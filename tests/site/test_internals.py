@@ -107,6 +107,16 @@ def test_the_build_names_each_chapter_and_counts_down(tmp_path, count):
         assert "reading sources" not in log
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux reads in parallel")
+def test_the_longest_chapters_start_first(tmp_path):
+    """The order in which Sphinx's `ParallelTasks` takes its pages."""
+    lengths = [1, 4, 8, 2, 7, 3, 6, 5]
+    build(tmp_path, **{f"page{i}": "Text. " * n for i, n in enumerate(lengths)})
+    log = (tmp_path / "log.txt").read_text(encoding="utf-8")
+    started = [lengths[int(page)] for page in re.findall(r"Running page(\d)", log)]
+    assert {7, 8} <= set(started[:4]) and 2 in started[4:]
+
+
 @pytest.mark.parametrize(("text", "again"), [("", False), (":ref:`nowhere`", True)])
 def test_pages_are_read_again_just_after_a_warning(tmp_path, text, again):
     """`app._warncount` and `ENV_PICKLE_FILENAME`."""

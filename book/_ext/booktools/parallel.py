@@ -6,6 +6,7 @@ it deals out pages. ``tests/site/test_internals.py`` guards what is set here ins
 
 import os
 import sys
+from pathlib import Path
 
 import sphinx.builders
 from sphinx.application import Sphinx
@@ -15,7 +16,6 @@ from sphinx.util.display import status_iterator
 from sphinx_proof.domain import ProofDomain
 
 from booktools.compiling import compile_kernels
-from booktools.contents import reading_order
 
 
 class MergingProofDomain(ProofDomain):
@@ -24,10 +24,10 @@ class MergingProofDomain(ProofDomain):
 
 
 def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
-    # Sphinx takes the pages from the end, so the long late chapters start early and
-    # the short ones fill the gaps.
-    order = list(reading_order(env.external_site_map))
-    pages.sort(key=lambda page: order.index(page) if page in order else len(order))
+    # Long chapters tend to run long, so they start early and short ones fill the gaps.
+    # Sphinx starts the first two pages, and then takes the rest from the end.
+    pages.sort(key=lambda page: Path(env.doc2path(page)).stat().st_size)
+    pages[:] = pages[-2:] + pages[:-2]
     for name, extension in app.extensions.items():
         if name.startswith(("booktools.", "sphinx_multitoc_numbering")):
             extension.parallel_read_safe = True  # They are, but do not say so.
@@ -54,9 +54,13 @@ def show_the_cause(app: Sphinx, error: Exception | None) -> None:
         print(error.traceback, file=sys.stderr)
 
 
+def can_fork() -> bool:
+    """Whether a forked process is safe, as only on Linux, and has a core of its own."""
+    return sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
+
+
 def setup(app: Sphinx) -> None:
-    # Sphinx forks its readers, which is safe only on Linux.
-    if sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1:
+    if can_fork():
         app.setup_extension("sphinx_proof")
         app.add_domain(MergingProofDomain, override=True)
         app.connect("env-before-read-docs", read_in_parallel)
