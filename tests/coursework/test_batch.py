@@ -117,6 +117,7 @@ def test_feedback_explains_a_failure(rows, shared_term):
     assert "The code raised ValueError." in shared_term.feedback("=1+1")
     assert "This cell timed out." in shared_term.feedback("endless")
     assert "is empty" in shared_term.feedback("empty")
+    assert "assignment-1: not graded." in shared_term.feedback("empty")
 
 
 def test_the_instructors_log_has_the_details(rows, shared_term):

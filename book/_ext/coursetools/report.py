@@ -44,8 +44,7 @@ def write_reports(course: Course, loose: list[str]) -> list[dict[str, Any]]:
                     _add_scores(row, work, record.get("lateness"))
                 if not row["status"].startswith("missing"):
                     page.parent.mkdir(parents=True, exist_ok=True)
-                    shown = row | {"score": row["score"] or 0.0}
-                    html = feedback.page(shown, notebook, grades, comments)
+                    html = feedback.page(row, notebook, grades, comments)
                     page.write_text(html, encoding="utf-8")
                 rows.append(row)
     status = "skipped: this file is not inside a student's folder"
