@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import nbformat
 import pytest
+from nbformat.sign import NotebookNotary
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from booktools.cells import live_prose
@@ -24,7 +25,7 @@ def open_in_lab(browser, tmp_path_factory):
     home = tmp_path_factory.mktemp("lab")
     folders = "CONFIG", "DATA", "RUNTIME"
     env = os.environ | {f"JUPYTER_{k}_DIR": str(home / k) for k in folders}
-    jupyter = [sys.executable, "-m", "jupyter"]
+    (home / "DATA").mkdir()
     options = [
         "--no-browser",
         "--allow-root",
@@ -41,7 +42,7 @@ def open_in_lab(browser, tmp_path_factory):
     def open_(name, cells):
         path = home / f"{name}.ipynb"
         nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), path)
-        subprocess.run([*jupyter, "trust", str(path)], env=env, check=True)
+        NotebookNotary(data_dir=env["JUPYTER_DATA_DIR"]).sign(nbformat.read(path, 4))
         for _ in range(1200):
             if list(home.glob("RUNTIME/jpserver-*-open.html")):
                 break
@@ -102,7 +103,7 @@ def test_prose_follows_the_run_and_its_values_stay_text(open_in_lab):
     text = live_prose("With $n$ rows: CUT-value-0-.", {0: (repr(odd), "old")})
     with open_in_lab("prose", [*preamble(), text]) as page:
         output = page.locator(".jp-OutputArea .jp-RenderedMarkdown")
-        assert "rows: old." in output.inner_text()
+        output.get_by_text("rows: old.").wait_for()
         assert not page.locator(".jp-CodeCell .cm-content:visible").count()
         page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]")
         page.get_by_role("menuitem", name="Run", exact=True).click()

@@ -108,9 +108,10 @@ def test_every_claim_that_falls_short_has_a_cause(site):
 
 @every_page
 def test_a_claim_goes_by_its_title(site, name):
+    claim_ids = set(claims.catalog())
     for text in parse(site / f"{name}.html").article.find_all(string=True):
-        if not text.find_parent(["pre", "script"]):
-            assert not set(re.findall(r"[\w-]+", text)) & set(claims.catalog()), text
+        if claim_ids.intersection(re.findall(r"[\w-]+", text)):
+            assert text.find_parent(["pre", "script"]), text
 
 
 def test_the_welcome_page_answers_in_words(site):
