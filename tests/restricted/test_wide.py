@@ -47,10 +47,12 @@ def test_bad_variances_are_named(variances):
 @pytest.mark.parametrize("m", [2, 4, 7])
 def test_subspaces_find_the_plane_of_the_full_problem(m, gap):
     diagonal, full = twins(m, m, 70, gap)
-    ours, theirs = ss.best_hyperplane(diagonal), ss.best_hyperplane(full, n_starts=8)
-    assert full.error(ours) <= full.error(theirs) * (1 + 1e-8)
-    if gap >= 3:
-        assert_allclose(ours.w, theirs.w, atol=1e-5)
+    theirs = ss.best_hyperplane(full, n_starts=8)
+    for seed in range(5):  # Another processor's rounding acts like another seed.
+        ours = ss.best_hyperplane(diagonal, random_state=seed)
+        assert full.error(ours) <= full.error(theirs) * (1 + 1e-8)
+        if gap >= 3:
+            assert_allclose(ours.w, theirs.w, atol=1e-5)
 
 
 def test_shared_variances_give_fishers_plane_and_its_error():

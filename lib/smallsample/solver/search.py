@@ -12,17 +12,19 @@ it is Part II's restricted Bayes classifier.
 
 import math
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from smallsample.core import checks
-from smallsample.core.checks import Seed
+from smallsample.core.checks import Floats, Seed
 from smallsample.core.hyperplane import Hyperplane
 from smallsample.core.jit import interruptible
 from smallsample.core.mixture import LabeledMixture
 from smallsample.solver.problem import standard_form
 from smallsample.solver.restarts import TIE, Search
+from smallsample.solver.starts import with_best_offsets
 from smallsample.solver.subspace import Diagonal
 
 _WIDE = 64  # With more features, diagonal covariances are searched in subspaces.
@@ -86,13 +88,23 @@ def best_hyperplane(
 
 
 def _in_full(
-    mixture: LabeledMixture, n_starts: int | None, rng: np.random.Generator
+    mixture: LabeledMixture,
+    n_starts: int | None,
+    rng: np.random.Generator,
+    hints: Iterable[Floats] = (),
 ) -> tuple[Hyperplane, bool]:
-    """Return the best plane that the search finds, and whether it converged."""
+    """Return the best plane that the search finds, and whether it converged.
+
+    `hints` are further normals to start from, facing either way.
+    """
     if (form := standard_form(mixture)) is not None:
         problem, frame = form
         search = Search(problem)
         search.run(n_starts, rng)
+        for hint in hints:
+            normal = frame.plane(Hyperplane(hint, 0))[None, :-1]
+            for start in with_best_offsets(problem, normal):
+                search.polish(start)
         ones = problem.weights[problem.signs > 0].sum()
         zeros = problem.weights[problem.signs < 0].sum()
         if search.value < math.log(min(ones, zeros)) - TIE:
@@ -107,8 +119,9 @@ def _in_subspaces(
 ) -> tuple[Hyperplane, bool]:
     """Search along a few directions, and renew them until that gains nothing."""
     diagonal = Diagonal(mixture)
-    small, axes = diagonal.along(diagonal.first_directions())
-    found = _in_full(small, n_starts, rng)[0]
+    singles = diagonal.best_features()
+    small, axes = diagonal.along(np.vstack([diagonal.first_directions(), singles]))
+    found = _in_full(small, n_starts, rng, hints=singles @ axes)[0]
     plane = Hyperplane(axes @ found.w, found.b)
     if not plane.w.any():
         return plane, True

@@ -7,7 +7,8 @@ symbols of `newton.derivatives`, a zero gradient says that
     D w = Σ_j p_j s_j μ_j / spread_j,    D = Σ_j p_j z_j Σ_j / spread_j².
 
 So w lies in D⁻¹ times the centers' span, for a blend D of the covariances that depends
-on w. `first_directions` tries a few blends, and the global search runs in their span.
+on w. `first_directions` tries a few blends, and the global search runs in the span of
+those and the `best_features`.
 
 The Hessian is D plus terms made of the vectors μ_j and Σ_j w. So Newton's step for all
 d features lies in D⁻¹ times their span, which is cheap to find when D is diagonal.
@@ -45,16 +46,21 @@ class Diagonal:
         """Return the directions for the pooled covariance, and for each class's own."""
         classes = (self.labels == label for label in np.unique(self.labels))
         blends = [self.weights[own] @ self.variances[own] for own in classes]
-        # Where the centers nearly coincide, only the widths differ, and the best plane
-        # often cuts a single feature. So add the features that do best alone.
+        return np.vstack([self.centers, *(self.centers / b for b in blends)])
+
+    def best_features(self) -> Floats:
+        """Return the directions of the features that do best alone.
+
+        Where the centers nearly coincide, only the widths differ, and the best plane
+        often cuts just one or two features. Random starts seldom come near it.
+        """
         offsets = self.centers - self.weights @ self.centers
         spreads = np.sqrt(self.variances)
         masses = self.weights * (2 * self.labels - 1)
         below = [masses @ ndtr((cut - offsets) / spreads) for cut in _CUTS]
         errors = np.array(below) + self.weights[self.labels == 0].sum()
         best = np.minimum(errors, 1 - errors).min(axis=0).argsort()[:_SINGLES]
-        single = best[:, None] == np.arange(len(self.units))
-        return np.vstack([self.centers, *(self.centers / b for b in blends), single])
+        return np.asarray(best[:, None] == np.arange(len(self.units)), dtype=float)
 
     def next_directions(self, plane: Hyperplane) -> Floats:
         """Return the normal, and directions whose span holds Newton's step from it."""
