@@ -2,12 +2,14 @@
 
 import functools
 import inspect
+import io
 import os
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 import joblib
+import pandas as pd
 
 from smallsample.claims import boxes
 from smallsample.claims.operands import compared_in
@@ -18,6 +20,7 @@ from smallsample.core import checks
 CLAIM_MIME_TYPE = "application/vnd.smallsample.claim+json"
 RESULT_MIME_TYPE = "application/vnd.smallsample.result+json"
 CHECK_MIME_TYPE = "application/vnd.smallsample.check+json"
+EXPORT_MIME_TYPE = "application/vnd.smallsample.export+json"
 _MOST_REPEATS = 10**7
 
 
@@ -155,6 +158,18 @@ class Run:
     def publish(self, **results: str) -> None:
         """Offer formatted numbers to the book's other pages, by name."""
         boxes.show({RESULT_MIME_TYPE: {k: str(text) for k, text in results.items()}})
+
+    def export(self, name: str, numbers: pd.DataFrame, figure: Any = None) -> None:
+        """Offer a table's or a figure's numbers as CSV, and the figure as SVG.
+
+        The book's build writes both files under this name, and links to them below the
+        cell. An index is written only if it has a name.
+        """
+        csv = numbers.to_csv(index=any(numbers.index.names), lineterminator="\n")
+        svg = io.StringIO()
+        if figure is not None:
+            figure.savefig(svg, format="svg", bbox_inches="tight")
+        boxes.show({EXPORT_MIME_TYPE: {"name": name, "csv": csv, "svg": svg.getvalue()}})
 
 
 def _call(function: Callable[..., Any], source: str, args: Any, kwargs: Any) -> Any:
