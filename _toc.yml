@@ -42,6 +42,7 @@ parts:
       - file: book/coursework/assignment-4
   - caption: Reference
     chapters:
+      - file: book/reference/glossary
       - file: book/reference/report
       - file: book/reference/complexity-sensitivity
       - file: book/reference/soft-margin-sensitivity

@@ -11,6 +11,7 @@ function markWideBoxes(article) {
   for (const box of article.querySelectorAll(`${hinted}, pre, .sig`)) {
     const scrolls = box.scrollWidth > box.clientWidth + 1 && !box.matches(".eqno");
     if (scrolls) box.tabIndex = 0;
+    else if (box.matches("mjx-container")) box.removeAttribute("tabindex");
     if (box.matches(hinted)) {
       box.classList.toggle("scrolls", scrolls);
       hint(box.closest("div.math") ?? box, scrolls);
@@ -41,7 +42,16 @@ function letFiguresEnlarge(article) {
       dialog.innerHTML = '<button class="close">Close</button>';
       dialog.append(image.cloneNode());
       dialog.showModal();
+      dialog.scrollTo(0, 0);
     };
+  }
+}
+
+// A fold's bar only folds. sphinx-togglebutton takes a click on anything inside it, such as
+// a solution's link to its exercise, for one on the last fold that it met; see book.css too.
+function unlinkBars(article) {
+  for (const link of article.querySelectorAll(".dropdown > .admonition-title a")) {
+    link.replaceWith(...link.childNodes);
   }
 }
 
@@ -71,7 +81,9 @@ if (location.protocol === "file:") addEventListener("click", downloadFromFile);
 addEventListener("DOMContentLoaded", () => {
   closeDrawersOnChoice();
   const article = document.querySelector(".bd-article");
-  if (article) letFiguresEnlarge(article);
+  if (!article) return;
+  letFiguresEnlarge(article);
+  unlinkBars(article);
 });
 
 addEventListener("load", async () => {

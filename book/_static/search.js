@@ -1,6 +1,7 @@
 // Search the SECTIONS that booktools.search indexed. Stemmer and stopwords are Sphinx's.
 
 const GREEK = { χ: " chi ", σ: " sigma ", ε: " epsilon ", α: " alpha ", Δ: " delta " };
+const SHORT = { fig: "figure", eq: "equation", thm: "theorem", def: "definition" };
 const WORD = /[\p{L}\p{N}]+/gu;
 const MOST_PER_PAGE = 2;
 const EXCERPT = 260;
@@ -8,8 +9,16 @@ const EXCERPT = 260;
 const stemmer = new Stemmer();
 const stems = new Map();
 
+// British spellings and short forms get the stem of the book's own word.
 function stem(word) {
-  if (!stems.has(word)) stems.set(word, stemmer.stemWord(word));
+  if (!stems.has(word)) {
+    const american = word
+      .replace(/(?<=...)our/, "or")
+      .replace(/(?<=...[iy])s(?=e|ing|ation)/, "z")
+      .replace(/(?<=label|model)l/, "")
+      .replace(/^centre/, "center");
+    stems.set(word, stemmer.stemWord(Object.hasOwn(SHORT, word) ? SHORT[word] : american));
+  }
   return stems.get(word);
 }
 
@@ -20,8 +29,24 @@ function phrase(text) {
   return ` ${words.filter((word) => !stopwords.includes(word)).map(stem).join(" ")} `;
 }
 
+// A name without its sense in parentheses. "k-NN" is "kNN", but 1.11 is not 11.1.
+const nameOf = (text) => phrase(text.replace(/ \(\D+\)$/, "")).replace(/(?<!\d) | (?!\d)/g, "");
+
+// A glossary's entry, or something numbered, goes by its names.
+function rankByName(section, query) {
+  const wanted = phrase(query);
+  const found = (score) => ({ section, score, text: section.passages[0] ?? "" });
+  if (section.terms.map(nameOf).includes(nameOf(query))) return found(120);
+  if (section.kind === "numbered") return null;
+  const names = section.terms.map(phrase);
+  if (wanted.trim().includes(" ") && names.some((name) => name.startsWith(wanted))) return found(105);
+  if (names.some((name) => name.includes(wanted))) return found(60);
+  return phrase(section.passages[0]).includes(wanted) ? found(5) : null;
+}
+
 // Best is to define the phrase, then to be named for it, then to use it, then its words.
 function rank(section, query) {
+  if (["glossary", "numbered"].includes(section.kind)) return rankByName(section, query);
   const wanted = phrase(query);
   const [title, heading] = [phrase(section.title), phrase(section.heading)];
   const passages = section.passages.map((text) => ({ text, stems: phrase(text) }));
@@ -32,19 +57,27 @@ function rank(section, query) {
   const terms = section.terms.map(phrase);
   const uses = whole.split(wanted).length - 1;
   let score = 1 + Math.min(uses, 9);
-  if (section.isApi) {
+  if (section.kind === "api") {
     // With an underscore, the query can only mean the function.
-    const named = query.includes("_") ? 110 : 90;
+    const named = query.includes("_") ? 130 : 90;
     score = `.${section.heading}`.endsWith(`.${query.trim()}`) ? named : score / 4;
   } else if (terms.includes(wanted)) score = 100;
   else if (heading === wanted && title === wanted) score = 80;
+  else if (section.kind === "page" && title.includes(wanted)) score += 60;
   else if (heading === wanted) score += 40;
   else if (terms.some((term) => term.includes(wanted))) score += 30;
   else if (heading.includes(wanted)) score += 20;
 
   const fit = ({ stems }) =>
     9 * stems.includes(wanted) + words.filter((word) => stems.includes(word)).length;
-  return { section, score, text: passages.sort((a, b) => fit(b) - fit(a))[0]?.text ?? "" };
+  const best = passages.sort((a, b) => fit(b) - fit(a))[0];
+  return { section, score, text: best?.text ?? textAfter(section) };
+}
+
+// For a heading that has no text of its own
+function textAfter(section) {
+  const rest = SECTIONS.slice(SECTIONS.indexOf(section));
+  return rest.find(({ url, passages }) => url === section.url && passages.length)?.passages[0] ?? "";
 }
 
 function add(parent, tag, text = "") {

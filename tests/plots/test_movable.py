@@ -139,7 +139,7 @@ def test_a_grid_of_one_label_is_one_region_at_any_spread(sigma):
         (terms, lambda t: t.assign(bayes=0.2), "design = error"),
         (terms, lambda t: t.assign(contender=False), "true for some rule"),
         (terms, lambda t: t.assign(contender="yes"), "contender.* only 0 and 1"),
-        (margin, lambda t: t[:1], "two or more widths"),
+        (margin, lambda t: t[:1], "two or more bandwidths"),
         (margin, lambda t: t.assign(sigma=[1, 0]), "widths above 0"),
         (margin, lambda t: t.assign(weights=[[1]] * 2), "weights.* 2 columns"),
         (margin, lambda t: t.assign(weights=[[2, 0]] * 2), "between 0 and 1"),

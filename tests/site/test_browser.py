@@ -5,6 +5,7 @@ import re
 import pytest
 
 from booktools.contents import pages
+from booktools.parsing import without_colors
 
 every_page = pytest.mark.parametrize("name", pages())
 
@@ -53,6 +54,10 @@ def unfold(page):
     page.evaluate("Promise.allSettled(document.getAnimations().map(a => a.finished))")
     for _ in range(2):  # book.js marks what scrolls a frame after the page has changed.
         page.evaluate("new Promise(requestAnimationFrame)")
+
+
+def results(page):
+    return page.eval_on_selector_all("#search-results a", "all => all.map(a => a.href)")
 
 
 @every_page
@@ -104,12 +109,62 @@ def test_a_search_from_the_front_page_finds_a_chapter(open_page, site, hosted, s
         ("chi_errors", "api"),
     ],
 )
-def test_a_search_puts_the_defining_page_first(open_page, site, query, first):
+def test_a_search_puts_the_lesson_straight_after_the_glossary(
+    open_page, site, query, first
+):
     page = open_page(f"{(site / 'search.html').as_uri()}?q={query}")
-    assert f"/{first}.html#" in page.get_attribute("#search-results a", "href")
+    found = results(page)
+    if "/glossary.html#term-" in found[0]:
+        del found[0]
+    assert f"/{first}.html#" in found[0]
     excerpts = page.locator("#search-results .context").all_inner_texts()
     assert excerpts[0]
     assert not re.search(r"\\|>>>|import |Show the code|\.ipynb", " ".join(excerpts))
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("SVM", "glossary.html#term-support-vector-machine"),
+        ("k-NN", "glossary.html#term-nearest-neighbor-rule"),
+        ("kNN", "glossary.html#term-nearest-neighbor-rule"),
+        ("nearest neighbour", "glossary.html#term-nearest-neighbor-rule"),
+        ("Vapnik-Chervonenkis", "glossary.html#term-VC-dimension"),
+        ("Vapnik\N{EN DASH}Chervonenkis", "glossary.html#term-VC-dimension"),
+        ("regularisation", "glossary.html#term-regularization"),
+        ("spread", "glossary.html#term-spread-of-the-grid-model"),
+        ("Theorem 2.1", "design-error.html#thm-decomposition"),
+        ("replication", "report.html#replication-report"),
+    ],
+)
+def test_a_search_puts_the_definition_first(open_page, site, query, first):
+    page = open_page(f"{(site / 'search.html').as_uri()}?q={query}")
+    assert results(page)[0].endswith(f"/{first}")
+    assert page.inner_text("#search-results .context")
+
+
+def test_a_search_finds_everything_numbered(open_page, site):
+    places = {}
+    for name in pages():
+        page = without_colors((site / f"{name}.html").read_text(encoding="utf-8"))
+        for box in page.select("div.proof, div.exercise, figure, div.math[id]"):
+            if number := box.select_one(".caption-number, .eqno"):
+                query = number.text.strip().removesuffix("#")
+                query = f"Eq. {query}" if box.name == "div" and "(" in query else query
+                places[query] = f"{name}.html#{box['id']}"
+    places = {
+        query: place for query, place in places.items() if re.search(r"\d\.\d", query)
+    }
+    assert {"Theorem 2.1", "Definition 2.1", "Fig. 2.1", "Eq. (2.1)"} <= set(places)
+    found = open_page(site / "search.html").evaluate(
+        """queries => queries.map(query => {
+          const output = document.createElement("div");
+          search(query, output);
+          return output.querySelector("a")?.getAttribute("href");
+        })""",
+        list(places),
+    )
+    assert dict(zip(places, found)) == places
 
 
 def test_a_search_shows_its_query_as_text(open_page, site):
@@ -138,6 +193,44 @@ def test_on_a_phone_a_figure_enlarges_and_the_drawer_closes(open_page, site):
     page.locator("dialog[open]").get_by_role("link", name="Exercises").tap()
     page.wait_for_selector("dialog[open]", state="detached")
     assert page.url.endswith("#exercises")
+
+
+def test_an_enlarged_figure_opens_at_its_corner(open_page, site):
+    page = open_page(site / "book/complexity/design-error.html", width=375, touch=True)
+    dialog = page.locator("dialog.enlarged")
+    for figure in page.locator("button.enlarge:visible").all()[:2]:
+        figure.tap()
+        assert dialog.evaluate("box => box.scrollLeft") == 0
+        assert dialog.evaluate("box => (box.scrollBy(90, 0), box.scrollLeft)") > 0
+        page.keyboard.press("Escape")
+
+
+def test_any_part_of_a_folds_bar_toggles_that_fold_alone(open_page, site):
+    page = open_page(site / "book/margins/margin-limit.html")
+    opened = page.locator(".toggle:not(.toggle-hidden)")
+    assert page.locator(".toggle > .admonition-title a").count() == 0
+    for fold in page.locator(".solution.toggle").all()[:2]:
+        bar = fold.locator("> .admonition-title")
+        width, height = map(bar.bounding_box().get, ("width", "height"))
+        for x in (60, 160, 240, width - 20):
+            bar.click(position={"x": x, "y": height / 2})
+            assert opened.count() == 1
+            assert opened.get_attribute("id") == fold.get_attribute("id")
+            bar.locator("button").press("Enter")
+            assert opened.count() == 0
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_tab_key_passes_terms_and_formulas_that_fit(open_page, site, width):
+    page = open_page(site / "book/margins/margin-limit.html", width=width)
+    unfold(page)
+    assert page.locator("a.term").count() > 0
+    stops = page.eval_on_selector_all(
+        "article :is(a.term, .math, mjx-container)",
+        """all => all.filter(box => box.tabIndex >= 0)
+          .map(box => box.scrollWidth > box.clientWidth)""",
+    )
+    assert all(stops) and (stops or width > 375)
 
 
 def test_on_a_phone_a_wide_table_says_that_it_scrolls(open_page, site):

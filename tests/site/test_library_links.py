@@ -105,7 +105,8 @@ def test_the_chapters_that_the_library_names_exist():
     assert "The grid model" in named and named <= titles
 
 
-def test_the_site_and_contributing_give_one_reading_order():
+def test_the_reading_order_stands_on_the_api_page_alone():
     guide = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
-    order = re.findall(r"^\d\. \[`.+`\]\(lib/smallsample/(.+?)\)", guide, re.MULTILINE)
-    assert order and order == re.findall(r"\{source\}`(.+?)`", API)
+    order = re.findall(r"\{source\}`(.+?)`", API)
+    assert len(order) == 7 and not [file for file in order if file in guide]
+    assert "(book/reference/api.md)" in guide

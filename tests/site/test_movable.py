@@ -147,7 +147,7 @@ def test_the_error_terms_are_the_librarys(figure):
         noise = np.hypot(fresh["se"][rule], stored[rule]["se"])
         assert error == pytest.approx(fresh["error"][rule], abs=6 * noise)
         row = shown.find(".mv-rule", has_text=rule)
-        words = row.locator(".mv-note").inner_text().replace("−", "-").split()
+        words = row.locator(".mv-note").inner_text().replace("− ", "+ -").split()
         terms = [bayes, least - bayes, error - least]
         assert list(map(float, words[::3])) == pytest.approx(terms, abs=0.002)
     assert "unsplit" in shown.find(".mv-rule", has_text="Neural net").inner_text()
@@ -166,10 +166,10 @@ def test_a_tap_on_the_map_names_the_winner_or_the_contenders(figure):
         assert outcome == ("Too close to call" if "," in names else "Winner")
 
 
-def test_the_parzen_plane_is_the_librarys_at_each_width(figure):
+def test_the_parzen_plane_is_the_librarys_at_each_bandwidth(figure):
     shown = figure(MARGIN, touch=True)
     X, y, window = (shown.data[key] for key in ("points", "labels", "window"))
-    widest, slider = ss.max_margin_hyperplane(X, y), shown.slider("Width σ")
+    widest, slider = ss.max_margin_hyperplane(X, y), shown.slider("Bandwidth σ")
     assert shown.value("Maximal margin") == pytest.approx(widest.margin(X), abs=1e-4)
     for key in ("End", "PageDown", "tap", "ArrowLeft", "Home"):
         before = slider.input_value()
@@ -266,6 +266,17 @@ def test_without_scripts_a_light_figure_shows_its_picture(site, figure, name):
     assert len(shown.still.get_attribute("alt").split()) > 15
     page = BeautifulSoup((site / f"book/{name}.html").read_bytes(), "html.parser")
     assert len(page.select_one(".smallsample-movable").encode()) < 1_000_000
+
+
+@pytest.mark.parametrize(("design", "text"), [(-1e-4, "+ 0.000"), (-0.01, "− 0.010")])
+def test_a_cost_below_zero_has_one_sign(open_page, tmp_path, design, text):
+    row = dict(rule="A", n=9, chi=1, error=0.1 + design, se=0.01, contender=True)
+    row |= dict(bayes=0.1, constraint=0, design=design)
+    html = movable.error_terms([row], start=(9, 1))._repr_html_()
+    path = tmp_path / "page.html"
+    path.write_text(f'<!DOCTYPE html><meta charset="utf-8">{html}', encoding="utf-8")
+    shown = open_page(path).inner_text(".mv-rule .mv-note")
+    assert shown == f"0.100 Bayes + 0 constraint {text} design"
 
 
 def test_a_rules_name_stays_text_and_figures_share_a_page(open_page, tmp_path):

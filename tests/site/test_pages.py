@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -11,6 +12,7 @@ from bs4 import BeautifulSoup
 import smallsample
 from booktools.api import public_names
 from booktools.contents import ROOT, chapters, pages
+from booktools.glossary import SENSE, key
 from smallsample import claims
 from smallsample.claims.verdicts import MEANINGS, NEEDS_A_CAUSE
 
@@ -109,6 +111,48 @@ def test_every_claim_that_falls_short_has_a_cause(site):
 def test_every_verdict_links_to_its_evidence(site):
     records = json.loads((site / "claims.json").read_bytes())
     assert not [record["id"] for record in records if not record["evidence"]]
+
+
+def test_evidence_is_never_a_section_that_has_something_to_show(site):
+    report = site / "book/reference/report.html"
+    labels = parse(report).find_all("em", string="Evidence:")
+    assert len(labels) >= len(claims.catalog())
+    for label in labels:
+        (link,) = label.parent.select("a")
+        address = urlsplit(link["href"])
+        page = parse((report.parent / address.path).resolve())
+        target = page.find(id=address.fragment)
+        is_shown = target.name == "figure" or target.select(".dataframe, figure")
+        assert bool(is_shown) == bool(re.search("Fig|figure|table", link.text)), link
+        assert link.text == "our argument" or not target.select(".smallsample-claim")
+
+
+def test_the_welcome_table_names_each_claims_paper(site):
+    rows = parse(site / "book/welcome.html").select(".claim-table tbody tr")
+    assert rows
+    for row in rows:
+        paper = "Attoor" if "#claim-ad-" in row.a["href"] else "Tong"
+        assert row.small.text.startswith(paper)
+
+
+def test_the_performance_page_sets_no_targets(site):
+    text = parse(site / "book/reference/performance.html").article.text
+    assert not re.search(r"\b(targets?|goals?)\b|×, (met|missed)", text, re.IGNORECASE)
+
+
+def test_each_glossary_entry_leads_to_a_page_that_uses_it(site):
+    glossary = site / "book/reference/glossary.html"
+    definitions = parse(glossary).select("dl.glossary > dd")
+    assert len(definitions) > 100
+    unused = []
+    for definition in definitions:
+        before = definition.find_previous_siblings()
+        terms = takewhile(lambda tag: tag.name == "dt", before)
+        names = [key(SENSE.sub("", term.text.removesuffix("#"))) for term in terms]
+        page = (glossary.parent / urlsplit(definition.a["href"]).path).resolve()
+        if not any(name in key(parse(page).article.text) for name in names):
+            unused.append(names[-1])
+    assert not unused
 
 
 @every_page

@@ -66,6 +66,11 @@ def test_a_page_quotes_another_pages_run(sample_book):
     assert front.find("a", string=title)["href"] == "sample.html#claim-tk-table2"
 
 
+def test_a_table_of_claims_names_the_paper(sample_book):
+    (row,) = parse(sample_book, "front").select(".claim-table tbody tr")
+    assert row.small.text == "Tong & Koller"
+
+
 def test_the_site_shows_no_check_and_folds_the_judging(sample_book):
     page = parse(sample_book, "sample")
     assert "run.check" not in page.text

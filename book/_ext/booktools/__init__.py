@@ -20,6 +20,7 @@ MODULES = (
     "quiz",
     "report",
     "quotes",
+    "glossary",
     "search",
     "typography",
     "api",

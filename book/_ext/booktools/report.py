@@ -24,6 +24,7 @@ from smallsample.claims.verdicts import MEANINGS
 logger = logging.getLogger(__name__)
 
 PAPERS = {"ad": "Attoor & Dougherty", "tk": "Tong & Koller"}
+THEOREMS = {"theorem", "lemma", "proposition", "corollary"}
 UNSETTLED = "not settled"
 QUICK_NOTICE = (
     "This is a quick preview, with few repetitions. "
@@ -82,9 +83,14 @@ class View:
         )
 
     def table(self, *ids: str) -> str:
-        """A row for each named claim, with its verdicts."""
-        records = [self.records[claim] for claim in ids if claim in self.records]
-        return boxes.table(records, lambda record: self.link(record, record["title"]))
+        """A row for each named claim, with its paper, evidence and verdicts."""
+
+        def name(record: Record) -> str:
+            paper = escape(PAPERS[record["id"].partition("-")[0]])
+            below = " · ".join(filter(None, [paper, self.evidence(record)]))
+            return f"{self.link(record, record['title'])} <small>{below}</small>"
+
+        return boxes.table((self.records[c] for c in ids if c in self.records), name)
 
     def shortfalls(self, paper: str) -> str:
         """A row for each claim of a paper that falls short under either protocol."""
@@ -119,12 +125,13 @@ class View:
 
     def entry(self, claim: str) -> str:
         if record := self.records.get(claim):
-            links = f"{self.evidence(record)}judged in {self.link(record)}"
-            return boxes.entry(record, f"<div><em>Evidence:</em> {links}</div>")
+            links = {"Evidence": self.evidence(record), "Code": self.link(record)}
+            lines = (f"<div><em>{k}:</em> {a}</div>" for k, a in links.items() if a)
+            return boxes.entry(record, "".join(lines))
         return f"<strong>{escape(titles()[claim])}.</strong> {boxes.badge(UNSETTLED)}"
 
     def evidence(self, record: Record) -> str:
-        """A link to the figure, table or section that a verdict rests on."""
+        """A link to the figure, table, theorem or argument that a verdict rests on."""
         labels = self.app.env.get_domain("std").data["anonlabels"]
         if record["evidence"] not in labels:
             if record["evidence"]:
@@ -133,9 +140,11 @@ class View:
                 )
             return ""
         page, anchor = labels[record["evidence"]]
+        exhibits = self.app.env.metadata[page]["exhibits"]
+        anchor, kind = exhibits.get(anchor, (anchor, "results"))
         number = self.app.env.toc_fignumbers.get(page, {}).get("figure", {}).get(anchor)
-        text = f"our Fig. {'.'.join(map(str, number))}" if number else "our results"
-        return f"{self.link({'docname': page, 'anchor': anchor}, text)}, "
+        text = f"Fig. {'.'.join(map(str, number))}" if number else kind
+        return self.link({"docname": page, "anchor": anchor}, f"our {text}")
 
     def link(self, record: Record, text: str | None = None) -> str:
         """A link to a verdict or a finding, by default under its chapter's title."""
@@ -146,6 +155,44 @@ class View:
 
 def claims_of(paper: str) -> list[str]:
     return [claim for claim in titles() if claim.startswith(f"{paper}-")]
+
+
+def is_exhibit(node: nodes.Node) -> bool:
+    """Whether this is a figure, or a table that a cell has computed."""
+    if isinstance(node, nodes.raw):
+        return 'class="dataframe"' in node.astext()
+    return isinstance(node, nodes.figure)
+
+
+def is_theorem(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Element) and node.get("realtype") in THEOREMS
+
+
+def note_exhibits(app: Sphinx, doctree: nodes.document) -> None:
+    """Find what each section shows, since its heading may stand just above a verdict.
+
+    That is its first figure or table, or else its first theorem, or else its text.
+    """
+    exhibits = app.env.metadata[app.env.docname]["exhibits"] = {}
+    for number, table in enumerate(filter(is_exhibit, doctree.findall(nodes.raw)), 1):
+        cell_output(table)["ids"].append(f"table-{number}")
+    for part in doctree.findall(nodes.section):
+        shown = part.next_node(is_exhibit)
+        theorem = part.next_node(is_theorem)
+        if isinstance(shown, nodes.raw):
+            exhibit = cell_output(shown)["ids"][0], "table"
+        elif shown is not None and shown["ids"]:
+            exhibit = shown["ids"][0], "figure"
+        elif theorem is not None:
+            exhibit = theorem["ids"][0], theorem["realtype"]
+        else:
+            exhibit = part["ids"][0], "argument"
+        exhibits |= dict.fromkeys(part["ids"], exhibit)
+
+
+def cell_output(node: nodes.Element) -> nodes.Element:
+    is_output = node.get("nb_element") == "cell_code_output" or node.parent is None
+    return node if is_output else cell_output(node.parent)
 
 
 def fill(app: Sphinx, doctree: nodes.document, page: str) -> None:
@@ -165,4 +212,5 @@ def setup(app: Sphinx) -> None:
         app.add_directive(f"replication-{view}", Report)
     app.add_directive("replication-key", Key)
     app.connect("config-inited", announce_quick_build)
+    app.connect("doctree-read", note_exhibits)
     app.connect("doctree-resolved", fill)

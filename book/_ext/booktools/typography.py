@@ -1,4 +1,4 @@
-"""Departures from the extensions' defaults, for proofs and citations."""
+"""Departures from the extensions' defaults, for proofs, formulas and citations."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +7,7 @@ from docutils import nodes
 from docutils.parsers.rst import directives
 from pybtex import plugin  # type: ignore[import-untyped]
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 from sphinxcontrib.bibtex.plugin import register_plugin
 from sphinxcontrib.bibtex.style.referencing import BracketStyle
@@ -50,8 +51,15 @@ def mend_roles(
         context["body"] = context["body"].replace('"doc-biblioentry"', '"listitem"')
 
 
+def skip_formulas_on_tab(app: Sphinx, config: Config) -> None:
+    """MathJax makes each a tab stop. ``book.js`` makes one of each that scrolls."""
+    menu = {"settings": {"inTabOrder": False}}
+    config.mathjax3_config = {"options": {"menuOptions": menu}}
+
+
 def setup(app: Sphinx) -> None:
     app.add_directive_to_domain("prf", "proof", Proof, override=True)
+    app.connect("config-inited", skip_formulas_on_tab)
     app.connect("doctree-resolved", drop_backlinks)
     app.connect("html-page-context", mend_roles)
     register_plugin("sphinxcontrib.bibtex.style.referencing", "round", RoundAuthorYear)

@@ -5,7 +5,7 @@ function figure(root, data) {
   const texts = data.sigmas.map((sigma) => sigma.toPrecision(3));
 
   box(root, "mv-hint", "Slide σ to the left, toward 0.");
-  const setSlider = slider(box(root, "mv-controls"), "Width σ", texts, show);
+  const setSlider = slider(box(root, "mv-controls"), "Bandwidth σ", texts, show);
   const columns = box(root, "mv-columns");
   const [left, right] = [box(columns, "mv-column"), box(columns, "mv-column")];
 
@@ -45,7 +45,7 @@ function figure(root, data) {
         };
         if (weights[i] >= 0.01) add(layer, "text", at, percent(weights[i], 0));
       });
-      // A ruler one width long, to hold against the gap.
+      // A ruler of length σ, to hold against the margin.
       const [x, y] = [view.left + 10, view.top + 12];
       const length = data.sigmas[step] * view.unit;
       add(layer, "path", { d: `M${x} ${y - 4}v8m0 -4h${length}m0 -4v8`, class: "mv-ruler" });
@@ -56,13 +56,13 @@ function figure(root, data) {
   const range = [logs[0], logs.at(-1)];
   const decades = roundTicks(range, 4).filter(([power]) => Number.isInteger(power));
   const curves = plot(right, {
-    label: "Each point's weight against the width",
+    label: "Each point's share of the force against the bandwidth",
     x: range,
     y: [0, 1.08 * Math.max(...data.weights.map((row) => Math.max(...row)))],
     aspect: 0.68,
     axes: {
-      xName: "width σ",
-      yName: "weight of each point",
+      xName: "bandwidth σ",
+      yName: "share of the force",
       xTicks: (decades.length > 1 ? decades : range.map((end) => [end])).map(([power]) => [
         power,
         Number((10 ** power).toPrecision(2)),
@@ -100,7 +100,7 @@ function figure(root, data) {
     ...classKeys,
     ["Parzen hyperplane", "line", parzenColor],
     ["maximal margin", "dashed", widestColor],
-    ["weight, as area", "ring", "currentColor"],
+    ["share of the force, as area", "ring", "currentColor"],
   ]);
 
   function show(next) {

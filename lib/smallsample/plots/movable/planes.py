@@ -1,4 +1,4 @@
-"""Hyperplanes that answer to a width, or to an outlier, that the reader moves."""
+"""Hyperplanes that answer to a bandwidth, or to an outlier, that the reader moves."""
 
 from typing import Any
 
@@ -20,27 +20,27 @@ _MOST_POINTS = 500
 def margin_limit(
     X: ArrayLike, y: ArrayLike, states: Any, *, widest: Any, start: float
 ) -> page.Movable:
-    """Return the Parzen hyperplane and its points' weights, with a slider for σ.
+    """Return the Parzen hyperplane and the forces on it, with a slider for σ.
 
     Parameters
     ----------
     X, y : arrays
         A sample of up to 500 points in the plane, with labels 0 and 1.
     states : DataFrame or list of dicts
-        A row for each of 2 to 20,000 widths. Its columns are ``sigma``; the fitted
+        A row for each of 2 to 20,000 bandwidths. Its columns are ``sigma``; the fitted
         ``plane``; its ``margin``; its ``angle`` to `widest`, in degrees; and
-        ``weights``, each point's share, from 0 to 1.
+        ``weights``, each point's share of the force, from 0 to 1.
     widest : Hyperplane
         The maximal-margin hyperplane.
     start : float
-        The width to show first, and in the still picture; the nearest is taken.
+        The bandwidth to show first, and in the still picture; the nearest is taken.
 
     Examples
     --------
     >>> import smallsample as ss
     >>> from smallsample.plots import movable
     >>> X, y = [[0, -1], [0, 1]], [0, 1]
-    >>> h = ss.max_margin_hyperplane(X, y)  # By symmetry, the best at every width.
+    >>> h = ss.max_margin_hyperplane(X, y)  # By symmetry, the best at every σ.
     >>> row = dict(plane=h, margin=1, angle=0, weights=[0.5, 0.5])
     >>> states = [row | dict(sigma=sigma) for sigma in (0.1, 1)]
     >>> figure = movable.margin_limit(X, y, states, widest=h, start=1)
@@ -54,7 +54,7 @@ def margin_limit(
     ).sort_values("sigma")
     sigmas = table["sigma"].to_numpy()
     if len(sigmas) < 2 or sigmas[0] <= 0:
-        raise ValueError("states['sigma'] must hold two or more widths above 0.")
+        raise ValueError("states['sigma'] must hold two or more bandwidths above 0.")
     name = "states['weights']"
     weights = checks.points(name, table["weights"].tolist(), columns=len(points))
     if weights.min() < 0 or weights.max() > 1:
@@ -88,17 +88,17 @@ def margin_limit(
     left.scatter(*points.T, s=1500 * weights[first], c=colors, alpha=0.3, linewidths=0)
     _line(left, planes[first], _PARZEN)
     _line(left, limit, _WIDEST, linestyle="--")
-    left.set_title(f"σ = {sigmas[first]:.3g}; a disk's area is the point's weight")
+    left.set_title(f"σ = {sigmas[first]:.3g}; a disk's area is its share of the force")
     for curve, color in zip(weights.T, colors, strict=True):
         right.plot(sigmas, curve, color=color)
     right.axvline(sigmas[first], color="0.5", linewidth=1)
-    right.set(xscale="log", xlabel="σ", ylabel="weight of each point")
+    right.set(xscale="log", xlabel="bandwidth σ", ylabel="share of the force")
     figure.legend(loc="outside lower center", ncols=4)
     alt = (
-        f"At a width of {sigmas[first]:.3g} the Parzen hyperplane is "
+        f"At a bandwidth of {sigmas[first]:.3g} the Parzen hyperplane is "
         f"{table['angle'].iloc[first]:.1f} degrees from the maximal-margin hyperplane. "
-        f"Curves give each point's weight against the width. At the smallest, "
-        f"{(weights[0] > 0.01).sum()} of {len(points)} points weigh over one percent."
+        f"Curves give each point's share of the force against σ. At the smallest, "
+        f"{(weights[0] > 0.01).sum()} of {len(points)} points have over one percent."
     )
     return page.Movable("margin", data, figure, alt)
 

@@ -39,7 +39,7 @@ function add(parent, tag, attributes = {}, text = "") {
 
 const box = (parent, name, text) => add(parent, "div", { class: name }, text);
 const minus = (text) => String(text).replace("-", "−");
-const fixed = (value, digits = 3) => minus(value.toFixed(digits));
+const fixed = (value, digits = 3) => minus(Number(value.toFixed(digits)).toFixed(digits)); // No −0.
 const percent = (value, digits) => `${(100 * value).toFixed(digits)}%`;
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const classColor = (label) => `var(--class-${label})`;

@@ -100,7 +100,7 @@ function figure(root, data) {
   box(
     right,
     "mv-note",
-    "A letter marks a clear winner. A pale, divided cell is too close to call.",
+    "A letter marks a clear winner. A pale, divided square is too close to call.",
   );
 
   function show(i, j) {
@@ -121,7 +121,7 @@ function figure(root, data) {
       const costs = !split
         ? `${fixed(lengths[3])} unsplit`
         : `${constraint === 0 ? 0 : fixed(constraint)} constraint + ${fixed(design)} design`;
-      sum.textContent = `${fixed(bayes)} Bayes + ${costs}`;
+      sum.textContent = `${fixed(bayes)} Bayes + ${costs}`.replaceAll("+ −", "− ");
     });
     const names = contenders(rows).map((r) => data.rule[r]);
     verdict.textContent = `${names.length > 1 ? "Too close to call" : "Winner"}: ${names.join(", ")}`;
