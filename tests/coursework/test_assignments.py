@@ -157,7 +157,7 @@ def test_the_model_gets_every_point_a_slip_costs_one_task_and_a_blank_all(
     untouched, *models, slip = rows
     page = released.feedback("slip", "assignment-3")
     assert slip["score"] == "45.0" and "A correct log_error stood in for yours" in page
-    assert re.findall("<h3>(.+)</h3>", page) == ["3. Clear of underflow"]
+    assert re.findall("<h3>(.+)</h3>", page) == ["3. Avoiding underflow"]
     assert (untouched["score"], untouched["awaiting_marking"]) == ("0.0", "0.0")
     assert untouched["status"] == "graded: no question was answered"
     assert leaks(text_of(released.folder / "feedback" / "blank" / f"{name}.html")) == []

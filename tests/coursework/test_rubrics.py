@@ -49,6 +49,10 @@ def test_complexity(run):
     assert (large.error + 1.96 * large.se < 0).all()
     staircase = np.eye(4, dtype=int) + 2 * np.eye(4, k=1, dtype=int) - 1
     assert found["tree_complexity"](staircase) >= 5
+    for last, splits in [(0, 3), (-1, 2)]:  # The text's grids A and B.
+        grid = np.array([[0, 1], [1, last]])
+        assert found["plane_complexity"](grid) == 2
+        assert found["tree_complexity"](grid) == splits
 
 
 def test_margin_limit(run):
@@ -70,6 +74,12 @@ def test_margin_limit(run):
     plane = found["fit_parzen"](start, X, y, equal, circle, most / 4)
     assert 0.81 * most < found["margin"](plane, X, y, circle) < most
 
+    example = np.array([[0.0, 0], [2, 2]]), np.array([0, 1]), np.diag([4.0, 1])
+    lines = np.array([1.0, 1, -2]), np.array([1.0, 4, -5])
+    planes = [*lines, found["limit_plane"](*example)]
+    margins = [found["margin"](plane, *example) for plane in planes]
+    assert margins == pytest.approx([0.89, 1.12, 1.12], abs=5e-3)  # The text's table.
+
 
 def test_outliers_and_gaps(run):
     found = run(4)
@@ -79,7 +89,7 @@ def test_outliers_and_gaps(run):
     estimate, test = (found["means"][column].unstack() for column in found["means"])
     assert (estimate.diff().iloc[1:] < 0).all(axis=None)
     assert (test.loc[0.8] > test.loc[0]).all()
-    assert estimate.doubting[0.8] > estimate.trusting[0.8]
+    assert estimate.aware[0.8] > estimate.naive[0.8]
     for gain in found["gain"].values():
         assert abs(gain.mean) < 0.02 and gain.low <= 0 <= gain.high
 

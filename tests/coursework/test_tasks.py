@@ -131,7 +131,7 @@ def test_a_slip_loses_points_and_gets_a_hint(name, task, answer):
 @pytest.mark.parametrize(
     "number, task, slip, words",
     [
-        (1, "true-error", "no-constant-case", "a normal of all zeros"),
+        (1, "true-error", "no-constant-case", "a normal vector of all zeros"),
         (1, "decompose", "unseeded", "from rng"),
         (1, "last-crossing", "zero-is-behind", "a lead of exactly 0"),
         (2, "plane-complexity", "greedy-by-pairs", "one at a time"),
