@@ -219,7 +219,8 @@ def test_a_cause_shows_only_where_a_verdict_falls_short(capsys):
     run.settle("ad-fig1", "ours", good, today=("new", bad), cause="the sampler")
     shown = capsys.readouterr().out
     assert "Cause: the sampler" in shown and "Today: new" in shown
-    assert "At half our threshold: not replicated. At twice: replicated." in shown
+    assert "If we halve our threshold, the verdict is “not replicated”." in shown
+    assert "If we double it, the verdict is “replicated”." in shown
     run.settle("ad-fig1", "ours", bad, candidate="the bins")
     assert "Cause: Unexplained. Candidate: the bins" in capsys.readouterr().out
     with pytest.raises(ValueError, match="today must be a pair"):

@@ -30,6 +30,14 @@ A third is {result}`third`. {claim}`tk-table2` in {share-today}`tk-table2` of th
 
 ```{replication-table} tk-table2
 ```
+
+```{exhibit} a-line
+It rises to {result}`third`.
+```
+
+```{exhibit} a-table
+One part.
+```
 """
 
 

@@ -2,8 +2,10 @@
 
 import json
 import re
+from xml.etree import ElementTree
 
 import nbformat
+import pandas as pd
 from bs4 import BeautifulSoup
 from nbclient import NotebookClient
 from pypdf import PdfReader
@@ -64,6 +66,32 @@ def test_a_page_quotes_another_pages_run(sample_book):
     title = titles()["tk-table2"]
     assert f"A third is <0.33>. {title} in 67% of the cases." in front.text
     assert front.find("a", string=title)["href"] == "sample.html#claim-tk-table2"
+
+
+def test_an_export_holds_the_runs_numbers_and_figure(sample_book):
+    folder = sample_book.html / "figures"
+    files = ["a-line.csv", "a-line.svg", "a-table.csv"]
+    assert sorted(path.name for path in folder.iterdir()) == files
+    line, table = (pd.read_csv(folder / name).to_dict("list") for name in files[::2])
+    assert line == {"χ": [0, 1], "error": [0, 1 / 3]}
+    assert table == {"part": ["one, of three"], "share": [1 / 3]}
+    assert ElementTree.parse(folder / "a-line.svg").getroot().tag.endswith("svg")
+    for page in ("front", "sample"):
+        links = parse(sample_book, page).select(".run-links a[href*='figures/']")
+        assert sorted(link["href"] for link in links) == [
+            f"../figures/{name}" for name in files
+        ]
+    assert "<svg" not in sample_book.read("notebooks/sample.ipynb")
+
+
+def test_a_page_shows_another_pages_figure_and_table(sample_book):
+    figure, table = parse(sample_book, "front").select(".exhibit")
+    assert figure.img["src"] == "../figures/a-line.svg"
+    assert figure.img["alt"] == "A rising line."
+    assert figure.figcaption.text.strip() == "It rises to <0.33>."
+    assert table.td.text == "0.333"
+    assert table.select("a")[-1]["href"] == "sample.html#a-table"
+    assert parse(sample_book, "sample").find(id="a-table").td.text == "0.333"
 
 
 def test_the_site_shows_no_check_and_folds_the_judging(sample_book):

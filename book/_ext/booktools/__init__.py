@@ -20,6 +20,7 @@ MODULES = (
     "quiz",
     "report",
     "quotes",
+    "exhibits",
     "search",
     "typography",
     "api",

@@ -7,9 +7,10 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_output
 
 from smallsample import plots
-from smallsample.claims.run import RESULT_MIME_TYPE
+from smallsample.claims.run import EXPORT_MIME_TYPE, RESULT_MIME_TYPE
 
 VALUE = re.compile(r"CUT-value-(\d+)-")
+FOR_THE_SITE = {EXPORT_MIME_TYPE, RESULT_MIME_TYPE}
 KEPT_TAGS = {"settings", "raises-exception", "hide-input"}
 # A folded cell shows its first line. "@title" makes Colab fold it too.
 TITLE = "# @title "
@@ -27,7 +28,7 @@ def folded(
 def from_chapter(cell: NotebookNode) -> NotebookNode:
     """A chapter's executed cell, folded if the site folds it or leaves it out."""
     tags = set(cell.metadata.get("tags", []))
-    outputs = [o for o in cell.outputs if RESULT_MIME_TYPE not in o.get("data", {})]
+    outputs = [o for o in cell.outputs if FOR_THE_SITE.isdisjoint(o.get("data", {}))]
     if "remove-cell" in tags:
         made = folded(TEXT_TITLE, cell.source)
     elif tags & {"hide-input", "remove-input", "hide-cell"}:

@@ -38,9 +38,12 @@ def criteria(record: Record) -> dict[str, str]:
             halved, doubled = record[f"halved{suffix}"], record[f"doubled{suffix}"]
             text = f"{record[f'criterion{suffix}']}."
             if halved == doubled == record[verdict]:
-                text += " The verdict survives half and twice our threshold."
+                text += " The verdict is the same if we halve or double our threshold."
             elif halved:
-                text += f" At half our threshold: {halved}. At twice: {doubled}."
+                text += (
+                    f" If we halve our threshold, the verdict is “{halved}”."
+                    f" If we double it, the verdict is “{doubled}”."
+                )
             lines[f"Criterion{label}"] = text
     return lines
 

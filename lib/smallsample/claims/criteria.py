@@ -18,7 +18,7 @@ NOISY_EVERY = 0.95
 Z95 = float(stats.norm.ppf(0.975))  # Standard errors in half of a 95% interval.
 
 CRITERIA = {
-    "a table's cell agrees": (
+    "a table's entry agrees": (
         f"within {CELL_POINTS} percentage points of the paper's; "
         f"for Pima's single split, within {PIMA_ROWS} test rows"
     ),

@@ -168,8 +168,12 @@ class Run:
         csv = numbers.to_csv(index=any(numbers.index.names), lineterminator="\n")
         svg = io.StringIO()
         if figure is not None:
-            figure.savefig(svg, format="svg", bbox_inches="tight")
-        boxes.show({EXPORT_MIME_TYPE: {"name": name, "csv": csv, "svg": svg.getvalue()}})
+            figure.savefig(
+                svg, format="svg", bbox_inches="tight", metadata={"Date": None}
+            )
+        boxes.show(
+            {EXPORT_MIME_TYPE: {"name": name, "csv": csv, "svg": svg.getvalue()}}
+        )
 
 
 def _call(function: Callable[..., Any], source: str, args: Any, kwargs: Any) -> Any:
