@@ -1,7 +1,11 @@
 format: jb-book
 root: book/welcome
 parts:
-  - caption: Start here
+  - caption: The papers in brief
+    chapters:
+      - file: book/papers/attoor-dougherty
+      - file: book/papers/tong-koller
+  - caption: Background
     numbered: 2
     chapters:
       - file: book/primer
