@@ -61,9 +61,8 @@ function rank(section, query) {
     // With an underscore, the query can only mean the function.
     const named = query.includes("_") ? 130 : 90;
     score = `.${section.heading}`.endsWith(`.${query.trim()}`) ? named : score / 4;
-  } else if (terms.includes(wanted)) score = 100;
-  else if (heading === wanted && title === wanted) score = 80;
-  else if (section.kind === "page" && title.includes(wanted)) score += 60;
+  } else if (section.kind === "page" && title.startsWith(wanted)) score = 102;
+  else if (terms.includes(wanted)) score = 100;
   else if (heading === wanted) score += 40;
   else if (terms.some((term) => term.includes(wanted))) score += 30;
   else if (heading.includes(wanted)) score += 20;
@@ -99,6 +98,11 @@ function showExcerpt(parent, text, query) {
 
 function search(query, output) {
   const found = phrase(query).trim() ? SECTIONS.map((section) => rank(section, query)) : [];
+  // Several pages may define a term, and the glossary knows which of them teaches it.
+  const lesson = found.find((result) => result?.score === 120)?.section.lesson;
+  for (const result of lesson ? found : []) {
+    if (result?.score === 100 && result.section.url.endsWith(`/${lesson}`)) result.score = 110;
+  }
   const perPage = {};
   // The sort is stable, so of two equal sections the earlier in the book comes first.
   const results = found

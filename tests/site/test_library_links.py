@@ -71,6 +71,13 @@ def test_every_class_function_and_method_links_to_its_definition(html):
         assert re.match(rf"\s*(def|class) {name}\b", definition), entry["id"]
 
 
+@pytest.mark.parametrize("name", ["selection", "core/error", "plots/movable/page"])
+def test_a_source_pages_sidebar_leads_to_the_book(html, name):
+    path = html / f"source/{name}.html"
+    (link,) = parse(path).select(".bd-docs-nav a[href$='api.html']")
+    assert follow(path, link)[0] == html / "book/api.html"
+
+
 def test_the_source_pages_pass_axe_and_fit_a_phone(html, open_page, axe):
     for scheme in ("light", "dark"):
         page = open_page(html / "source/core/error.html", width=375, scheme=scheme)

@@ -152,7 +152,7 @@ def test_each_glossary_entry_leads_to_a_page_that_uses_it(site):
         page = (glossary.parent / urlsplit(definition.a["href"]).path).resolve()
         if not any(name in key(parse(page).article.text) for name in names):
             unused.append(names[-1])
-    assert not unused
+    assert not unused, ", ".join(unused)
 
 
 @every_page

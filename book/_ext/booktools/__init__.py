@@ -20,6 +20,7 @@ MODULES = (
     "quiz",
     "report",
     "quotes",
+    "exhibits",
     "glossary",
     "search",
     "typography",

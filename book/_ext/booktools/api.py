@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 from collections.abc import Iterator
+from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -12,6 +13,9 @@ from sphinx.application import Sphinx
 import smallsample
 
 MARKER = "% Every public name goes here."
+SIDEBAR = "generate_toctree_html"  # the theme's function
+
+Context = dict[str, Any]
 
 
 def public_names() -> Iterator[tuple[ModuleType, dict[str, Any]]]:
@@ -60,7 +64,16 @@ def skip_foreign(
     return None if home.startswith("smallsample") else True
 
 
+def share_sidebars(
+    made: dict[int, Any], app: Sphinx, page: str, _: str, context: Context, *__: Any
+) -> None:
+    """The library's hundred pages have one sidebar for each depth of folder."""
+    if page.startswith("source/"):
+        context[SIDEBAR] = made.setdefault(page.count("/"), cache(context[SIDEBAR]))
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("html-page-context", partial(share_sidebars, {}), priority=900)
     app.setup_extension("booktools.listings")
     app.setup_extension("booktools.uses")
     app.connect("source-read", fill)

@@ -61,10 +61,12 @@ def spelling(name: str) -> str:
 
 
 def defined(part: nodes.Element) -> Iterator[str]:
-    """The words in bold in the section's own text."""
+    """The words in bold in the section's own text, without abbreviations."""
     for child in part.children:
         if isinstance(child, nodes.Element) and not isinstance(child, nodes.section):
-            bold = (strong.astext() for strong in child.findall(nodes.strong))
+            bold = (
+                re.sub(r" \(.+?\)", "", b.astext()) for b in child.findall(nodes.strong)
+            )
             yield from (key(text) for text in bold if not text.endswith(RUN_IN_HEADING))
 
 

@@ -140,11 +140,12 @@ class View:
                 )
             return ""
         page, anchor = labels[record["evidence"]]
-        exhibits = self.app.env.metadata[page]["exhibits"]
-        anchor, kind = exhibits.get(anchor, (anchor, "results"))
+        shows = self.app.env.metadata[page]["shows"]
+        anchor, kind = shows.get(anchor, (anchor, "results"))
         number = self.app.env.toc_fignumbers.get(page, {}).get("figure", {}).get(anchor)
-        text = f"Fig. {'.'.join(map(str, number))}" if number else kind
-        return self.link({"docname": page, "anchor": anchor}, f"our {text}")
+        if number:  # Outside the chapters, "Fig. 3" would pass for the paper's.
+            kind = f"Fig. {number[0]}.{number[1]}" if len(number) > 1 else "figure"
+        return self.link({"docname": page, "anchor": anchor}, f"our {kind}")
 
     def link(self, record: Record, text: str | None = None) -> str:
         """A link to a verdict or a finding, by default under its chapter's title."""
@@ -157,8 +158,7 @@ def claims_of(paper: str) -> list[str]:
     return [claim for claim in titles() if claim.startswith(f"{paper}-")]
 
 
-def is_exhibit(node: nodes.Node) -> bool:
-    """Whether this is a figure, or a table that a cell has computed."""
+def is_figure_or_table(node: nodes.Node) -> bool:
     if isinstance(node, nodes.raw):
         return 'class="dataframe"' in node.astext()
     return isinstance(node, nodes.figure)
@@ -168,26 +168,28 @@ def is_theorem(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Element) and node.get("realtype") in THEOREMS
 
 
-def note_exhibits(app: Sphinx, doctree: nodes.document) -> None:
+def note_evidence(app: Sphinx, doctree: nodes.document) -> None:
     """Find what each section shows, since its heading may stand just above a verdict.
 
     That is its first figure or table, or else its first theorem, or else its text.
     """
-    exhibits = app.env.metadata[app.env.docname]["exhibits"] = {}
-    for number, table in enumerate(filter(is_exhibit, doctree.findall(nodes.raw)), 1):
+    shows = app.env.metadata[app.env.docname]["shows"] = {}
+    for number, table in enumerate(
+        filter(is_figure_or_table, doctree.findall(nodes.raw)), 1
+    ):
         cell_output(table)["ids"].append(f"table-{number}")
     for part in doctree.findall(nodes.section):
-        shown = part.next_node(is_exhibit)
+        shown = part.next_node(is_figure_or_table)
         theorem = part.next_node(is_theorem)
         if isinstance(shown, nodes.raw):
-            exhibit = cell_output(shown)["ids"][0], "table"
+            found = cell_output(shown)["ids"][0], "table"
         elif shown is not None and shown["ids"]:
-            exhibit = shown["ids"][0], "figure"
+            found = shown["ids"][0], "figure"
         elif theorem is not None:
-            exhibit = theorem["ids"][0], theorem["realtype"]
+            found = theorem["ids"][0], theorem["realtype"]
         else:
-            exhibit = part["ids"][0], "argument"
-        exhibits |= dict.fromkeys(part["ids"], exhibit)
+            found = part["ids"][0], "argument"
+        shows |= dict.fromkeys(part["ids"], found)
 
 
 def cell_output(node: nodes.Element) -> nodes.Element:
@@ -212,5 +214,5 @@ def setup(app: Sphinx) -> None:
         app.add_directive(f"replication-{view}", Report)
     app.add_directive("replication-key", Key)
     app.connect("config-inited", announce_quick_build)
-    app.connect("doctree-read", note_exhibits)
+    app.connect("doctree-read", note_evidence)
     app.connect("doctree-resolved", fill)

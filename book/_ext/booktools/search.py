@@ -13,8 +13,10 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
+from urllib.parse import urldefrag
 
 from bs4 import BeautifulSoup, Tag
+from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.application import Sphinx
 
@@ -26,12 +28,13 @@ from booktools.writing import after_writing
 
 INDEX = "_static/passages.js"
 ARTICLE = re.compile(r'<article class="bd-article">.*</article>', re.DOTALL)
-NOT_PROSE = (
-    "script, style, pre, .headerlink, .section-number, .caption-number, div.math, "
-    ".toctree-wrapper, .run-links, details.hide, details.criteria, .claim-table, "
-    ".smallsample-movable, .dataframe > :not(caption), .viewcode-link, "
-    ".question, .question-hint"  # Out of its place, a wrong choice reads as a fact.
-)
+# Tags and classes. Selectors would take seconds longer.
+NOT_PROSE = {
+    *("script", "style", "pre", "headerlink", "section-number", "caption-number"),
+    *("math", "toctree-wrapper", "run-links", "hide", "criteria", "claim-table"),
+    *("smallsample-movable", "viewcode-link"),
+    *("question", "question-hint"),  # Out of its place, a wrong choice reads as a fact.
+}
 PASSAGES = "p, caption, .report-entry > div, .smallsample-claim > div"
 
 Record = dict[str, Any]
@@ -84,7 +87,8 @@ def entries(article: Tag) -> Iterator[Record]:
             before = definition.find_previous_siblings()
             terms = [*takewhile(lambda tag: tag.name == "dt", before)][::-1]
             names = [text_of(term).removesuffix("#") for term in terms]
-            yield named("glossary", terms[0], names, definition.p)
+            lesson = {"lesson": urldefrag(definition.a["href"]).url.lstrip("./")}
+            yield named("glossary", terms[0], names, definition.p) | lesson
 
 
 def records(file: Path) -> list[Record]:
@@ -95,11 +99,16 @@ def records(file: Path) -> list[Record]:
     return [*sections(article)][::-1] + by_name
 
 
+def is_part(tag: Tag) -> bool:
+    return tag.name == "section" or (tag.name == "dl" and "py" in tag.get("class", []))
+
+
 def sections(article: Tag) -> Iterator[Record]:
     """Each section and API entry, without those inside it, last to first."""
-    for unwanted in article.select(NOT_PROSE):
-        unwanted.decompose()
-    for part in reversed(article.select("section, dl.py")):
+    for tag in article.find_all():
+        if not NOT_PROSE.isdisjoint([tag.name, *tag.get("class", [])]):
+            tag.extract()
+    for part in reversed(article.find_all(is_part)):
         heading = part.find(["h1", "h2", "h3", "h4", "dt"], recursive=False)
         if heading is None:
             continue
@@ -127,5 +136,10 @@ def write_index(app: Sphinx) -> None:
     Path(app.outdir, INDEX).write_text(script, encoding="utf-8")
 
 
+def spare_sphinx_its_index(app: Sphinx, doctree: nodes.document) -> None:
+    app.env.metadata[app.env.docname]["no-search"] = True
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", spare_sphinx_its_index)
     after_writing(app, write_index)
