@@ -173,7 +173,7 @@ def note_evidence(app: Sphinx, doctree: nodes.document) -> None:
 
     That is its first figure or table, or else its first theorem, or else its text.
     """
-    shows = app.env.metadata[app.env.docname]["shows"] = {}
+    shows = app.env.metadata[app.env.docname].setdefault("shows", {})
     for number, table in enumerate(
         filter(is_figure_or_table, doctree.findall(nodes.raw)), 1
     ):
