@@ -13,7 +13,6 @@ from sphinx.application import Sphinx
 import smallsample
 
 MARKER = "% Every public name goes here."
-SIDEBAR = "generate_toctree_html"  # the theme's function
 
 Context = dict[str, Any]
 
@@ -69,11 +68,11 @@ def share_sidebars(
 ) -> None:
     """The library's hundred pages have one sidebar for each depth of folder."""
     if page.startswith("source/"):
-        context[SIDEBAR] = made.setdefault(page.count("/"), cache(context[SIDEBAR]))
+        context["toctree"] = made.setdefault(page.count("/"), cache(context["toctree"]))
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("html-page-context", partial(share_sidebars, {}), priority=900)
+    app.connect("html-page-context", partial(share_sidebars, {}), priority=400)
     app.setup_extension("booktools.listings")
     app.setup_extension("booktools.uses")
     app.connect("source-read", fill)
