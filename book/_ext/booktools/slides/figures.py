@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection, QuadMesh
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
@@ -50,7 +50,6 @@ def draw(figure: Figure, path: Path, options: dict[str, str], covered: bool) -> 
             figure.set_size_inches(width, height)
         except ValueError:
             raise DeckError("a size is a width and a height, in inches") from None
-    darken_hatching(figure)
     # Fix the layout first, so that nothing moves when the data appears.
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
@@ -82,15 +81,6 @@ def choose_panels(figure: Figure, numbers: list[str]) -> None:
         ax.set_subplotspec(grid[place])
     for ax in set(figure.axes) - set(chosen):
         ax.remove()
-
-
-def darken_hatching(figure: Figure) -> None:
-    """In an SVG, a translucent patch's hatching has the very color of its face."""
-    for patch in figure.findobj(Patch):
-        if patch.get_hatch() and (alpha := patch.get_alpha()):
-            ink = 1 - np.array(to_rgb(patch.get_facecolor()))
-            patch.set(alpha=1, color=1 - (1 + alpha) / 2 * ink)
-            patch.set_facecolor(1 - alpha / 2 * ink)
 
 
 def cover(panels: list[Axes], keep: set[str]) -> None:
