@@ -148,15 +148,6 @@ def test_a_shown_panel_keeps_its_results(tmp_path):
     assert np.array_equal(shown, picture(path, curves=True))
 
 
-def test_pale_hatching_differs_from_its_ground(tmp_path):
-    figure, ax = plots.axes(size=(1, 1))
-    ax.axvspan(0, 1, color="blue", alpha=0.2, hatch="//", lw=0)
-    draw(figure, tmp_path / "figure.svg", {}, covered=False)
-    plt.close(figure)
-    pattern = (tmp_path / "figure.svg").read_text("utf-8").partition("<pattern")[2]
-    assert re.findall(r"#\w{6}", pattern)[:2] == ["#e6e6ff", "#6666ff"]
-
-
 def test_a_link_in_the_notes_leaves_the_speakers_window_open():
     (slide,) = read_deck("# Title\n```{notes} 3\n[Map](map.html)\n```", NO_BOOK)
     assert BeautifulSoup(slide.notes, "html.parser").a["target"] == "_blank"

@@ -48,7 +48,7 @@ def fill_page(app: Sphinx, docname: str, source: list[str]) -> None:
     folder, _, name = docname.rpartition("/")
     if folder == FOLDER and name in assignments():
         source[0] = page(name)
-        makers = Path(__file__), Path(__file__).with_name("sources.py")
+        makers = Path(__file__).parent.glob("*.py")
         for path in (SOURCES / f"{name}.md", SOURCES / "checking.py", *makers):
             app.env.note_dependency(str(path))
 

@@ -17,6 +17,8 @@ Two more cells are special: the ``given`` cell named ``helpers`` receives
 Those tests also get ``hidden.py``. A student who fails inside its
 ``with trying("a zero normal"):`` is told that phrase, and the test's one-line comment
 ``# Reread ...``.
+
+In prose, the image ``![alt text](picture:name)`` is drawn by ``pictures.py``.
 """
 
 import builtins
@@ -34,6 +36,7 @@ DEFAULT_SEED = 0
 ROLES = ("given", "answer", "experiment", "check", "hidden", "written")
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 BOOK_LINK = re.compile(r"\[([^\]]+)\]\(#([\w-]+)\)")
+PICTURE = re.compile(r"(?<=\]\()picture:(\w+)")
 
 
 def assignments() -> list[str]:
@@ -62,7 +65,7 @@ def master(name: str, seed: int = DEFAULT_SEED, *, links: bool = False) -> Noteb
             raise ValueError(f"A code cell of {name} needs one of the keys {ROLES}.")
         if cell.cell_type == "markdown":
             link = r"{ref}`\1 <\2>`" if links else r"*\1*"
-            cell.source = BOOK_LINK.sub(link, cell.source)
+            cell.source = PICTURE.sub(_picture, BOOK_LINK.sub(link, cell.source))
         if kind is None:
             cell.id = f"{built[-1].id}-text" if built else f"{prefix}-title"
             cell.metadata = NotebookNode(editable=False, deletable=False)
@@ -98,6 +101,12 @@ def student_version(notebook: NotebookNode) -> NotebookNode:
     ):
         notebook, resources = step().preprocess(notebook, resources)
     return notebook
+
+
+def _picture(match: re.Match[str]) -> str:
+    from coursetools.authoring import pictures  # Slow, and few sources have one.
+
+    return pictures.data_address(match[1])
 
 
 def _metadata(name: str, kind: str, points: int | None) -> NotebookNode:

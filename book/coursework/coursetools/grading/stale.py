@@ -61,7 +61,15 @@ def updated_copy(
 def note_unreleased_changes(course: Course) -> None:
     graded = {name for _, name, _ in course.graded_records()}
     for name in sorted(graded.intersection(sources.assignments())):
-        if sources.master(name, course.seed).cells != course.read("source", name).cells:
+        # Prose affects no grade, and its pictures vary with Matplotlib's version.
+        now, then = (
+            [cell for cell in notebook.cells if sources.role(cell)]
+            for notebook in (
+                sources.master(name, course.seed),
+                course.read("source", name),
+            )
+        )
+        if now != then:
             course.notices.append(
                 f"The source of {name} has changed, and these grades do not use the "
                 "change. To use it, release again and grade again."
