@@ -15,10 +15,10 @@ IN_COURSE := $${COURSE:+--course "$$COURSE"}
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Recipes read these from the environment, so an odd path stays one piece of text.
 export NOTEBOOKS SUBMISSIONS ROSTER ASSIGNMENT COLUMN SEED COURSE TIMEOUT MEMORY
-export ALLOW_UNCONFINED QUESTIONS SEEDS CHAPTERS
+export ALLOW_UNCONFINED QUESTIONS SEEDS CHAPTERS ENVIRONMENT
 
 .PHONY: help book update pdf lab coursework grade mark exam bubblewrap
-.PHONY: test test-all seeds lint bench clean
+.PHONY: test test-all notebooks seeds lint bench clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /make \1: /p' Makefile
@@ -71,6 +71,10 @@ test: lint bubblewrap ## Lint; test the library, its docstrings, every chapter a
 
 test-all: test ## The same, and then the site, the browser, packaging and all of grading
 	$(PYTEST) -m extended
+
+notebooks: $(READY) ## Run the built notebooks on the oldest and the newest packages, at quick effort
+	PYTHONPATH=book/_ext:book/coursework $(BIN)/python -m booktools.versions \
+	$${ENVIRONMENT:+--environments $$ENVIRONMENT} $${CHAPTERS:+--chapters $$CHAPTERS}
 
 seeds: $(READY) ## List the verdicts and checks that SEEDS="1 2" move, in CHAPTERS or all
 	$(TOOL) booktools.seeds --seeds 0 $${SEEDS:-1} $${CHAPTERS:+--chapters $$CHAPTERS}

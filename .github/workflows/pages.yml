@@ -40,6 +40,54 @@ jobs:
         with:
           path: _build/html
 
+  # Deployment waits for neither of these, since others' releases can fail them.
+  versions:
+    needs: build
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        environment: [oldest, newest]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - uses: actions/download-artifact@v8
+        with:
+          name: github-pages
+      - name: Unpack the site
+        run: mkdir -p _build/html && tar -xf artifact.tar -C _build/html
+      - name: Run the published notebooks and the solutions
+        run: make notebooks
+        env:
+          ENVIRONMENT: ${{ matrix.environment }}
+
+  library:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
+      - name: Test the library and its docstrings
+        run: python -m pytest lib tests --ignore tests/site --ignore tests/coursework
+
   deploy:
     if: github.ref == 'refs/heads/main'
     needs: build

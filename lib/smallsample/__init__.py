@@ -20,7 +20,7 @@ from smallsample.study.comparison import compare
 from smallsample.study.curves import learning_curves
 from smallsample.study.forecasting import forecast
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Hyperplane",

@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 
 from booktools.cells import TITLE
 from booktools.contents import chapters
-from booktools.downloads import INSTALL_CHECK, WHEEL
+from booktools.downloads import WHEEL, install_cell
 from booktools.lab import copy_notebooks
 
 every_chapter = pytest.mark.parametrize(
@@ -120,7 +120,14 @@ def test_the_lab_folder_is_filled_from_the_archive(site, tmp_path):
 def test_a_notebook_says_how_to_install_a_missing_library(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     with pytest.raises(ModuleNotFoundError, match=f"%pip install {WHEEL}"):
-        exec(INSTALL_CHECK, {})
+        exec(install_cell(None), {})
+
+
+def test_a_notebook_says_how_to_replace_an_old_library(monkeypatch):
+    exec(install_cell(None), {})
+    monkeypatch.setattr("booktools.downloads.__version__", "10.0.0")
+    with pytest.raises(ModuleNotFoundError, match=f"%pip install {WHEEL}"):
+        exec(install_cell(None), {})
 
 
 def test_the_lab_folder_is_renewed_but_keeps_edits(tmp_path):

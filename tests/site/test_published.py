@@ -7,6 +7,7 @@ import sysconfig
 import venv
 from pathlib import Path
 from urllib.request import urlopen
+from zipfile import ZipFile
 
 import nbformat
 import pytest
@@ -56,22 +57,68 @@ def test_a_notebook_links_to_the_site(published):
         assert b'id="front"' in response.read()
 
 
-def test_a_notebook_installs_the_library_from_the_site(published, tmp_path):
-    # An environment with every dependency and without the library, as on Colab.
+def stand_in(name, version):
+    """The files of a package that holds only its version."""
+    info = f"{name}-{version}.dist-info"
+    files = {
+        f"{name}/__init__.py": f"__version__ = {version!r}",
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true",
+    }
+    record = f"{info}/RECORD"
+    return files | {record: "".join(f"{file},,\n" for file in [*files, record])}
+
+
+@pytest.fixture
+def kernel(published, tmp_path):
+    """Run code that calls `install()`, with every dependency and without the library.
+
+    Each package in `old` is there at that version, and pip can find a version 99.
+    """
     venv.create(tmp_path)
     places = sysconfig.get_paths("venv", vars={"base": tmp_path, "platbase": tmp_path})
     ours = sysconfig.get_path("purelib")
     Path(places["purelib"], "dependencies.pth").write_text(ours, encoding="utf-8")
-    install = next(cell.source for cell in published.cells if cell.cell_type == "code")
-    result = subprocess.run(
-        [
-            Path(places["scripts"], Path(sys.executable).name),
-            "-c",
-            f"{install}\nimport smallsample\nprint(smallsample.__file__)",
-        ],
-        env=os.environ | {"PIP_NO_INDEX": "1", "PYTHONPATH": ""},
-        capture_output=True,
-        encoding="utf-8",
+    cell = next(cell.source for cell in published.cells if cell.cell_type == "code")
+    prelude = (
+        f"def install():\n    try: exec({cell!r}, {{}})\n"
+        "    except RuntimeError as error: print(error)\n"
     )
-    assert result.returncode == 0, result.stderr
-    assert Path(result.stdout.splitlines()[-1]).is_relative_to(tmp_path)
+    local = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": tmp_path.as_uri(), "PYTHONPATH": ""}
+
+    def run(code, **old):
+        for name, version in old.items():
+            for file, text in stand_in(name, version).items():
+                (path := Path(places["purelib"], file)).parent.mkdir(exist_ok=True)
+                path.write_text(text, encoding="utf-8")
+            with ZipFile(tmp_path / f"{name}-99-py3-none-any.whl", "w") as wheel:
+                for file, text in stand_in(name, "99").items():
+                    wheel.writestr(file, text)
+        result = subprocess.run(
+            [Path(places["scripts"], Path(sys.executable).name), "-c", prelude + code],
+            env=os.environ | local,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout.splitlines()
+
+    return run
+
+
+def test_a_notebook_installs_the_library_from_the_site(kernel, tmp_path):
+    # As on Colab, which has imported its own chardet.
+    code = "import chardet, numpy; install(); import chardet, smallsample\n"
+    code += "install(); print(chardet.__version__); print(smallsample.__file__)"
+    installing, chardet, library = kernel(code, chardet="5.2.0")
+    assert installing.startswith("Installing") and chardet == "99"
+    assert Path(library).is_relative_to(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["pandas", "smallsample"])
+def test_a_kernel_that_holds_a_replaced_package_is_told_to_restart(kernel, name):
+    code = f"import {name}; install(); install()"
+    installing, first, again = kernel(code, **{name: "0.1.0"})
+    assert installing.startswith("Installing") and first == again
+    assert first.startswith("Restart the kernel") and f"{name} 0.1.0" in first
+    assert not kernel(f"import {name}; install()")  # after the restart

@@ -4,6 +4,8 @@ A notebook in the archive links to its neighbors. One that is downloaded alone h
 so it links to the published site, or else names what it would have linked to.
 """
 
+import re
+import tomllib
 import zipfile
 from functools import partial
 from html import escape
@@ -39,29 +41,74 @@ cells: the numbers in the text follow your run, and a notice appears where a \
 statement no longer holds. The opening answer and the captions are for the book's \
 settings. A figure that moves shows a still picture until you run its cell.*"""
 
-INSTALL_CHECK = f"""\
-from importlib.util import find_spec
-
-if find_spec("smallsample") is None:
-    raise ModuleNotFoundError(
-        "This notebook needs the book's library. Unpack {ARCHIVE} from the book's "
-        "site, and in that folder run: %pip install {WHEEL}\\n"
-        "Or, in a copy of the book's repository, run: pip install ."
-    )"""
-
+# It keeps no state, so it also judges a rerun, or a reader's own `%pip install`.
 INSTALL = """\
-import importlib.util
-import subprocess
-import sys
+def _prepare(version, packages):
+    import importlib.metadata
+    import importlib.util
+    import re
+    import subprocess
+    import sys
 
-if importlib.util.find_spec("smallsample") is None:
-    wheel = {wheel!r}
-    print("Installing", wheel)
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", wheel]
-    result = subprocess.run(pip, capture_output=True, text=True)
-    if result.returncode:
-        raise RuntimeError("Could not install the book's library.\\n" + result.stderr)
-    importlib.invalidate_caches()"""
+    def numbers(text):
+        return [int(part) for part in re.findall(r"\\d+", text)[:3]]
+
+    def installed(package):
+        found = importlib.metadata.distributions(name=package)
+        return next((each.version for each in found), "0")
+
+    is_missing = importlib.util.find_spec("smallsample") is None
+    if is_missing or numbers(installed("smallsample")) < numbers(version):
+{obtain}
+
+    # Colab imports chardet 5 at startup. It is plain Python, so it can be forgotten.
+    if getattr(sys.modules.get("chardet"), "__version__", "").startswith("5."):
+        for name in [name for name in sys.modules if name.split(".")[0] == "chardet"]:
+            del sys.modules[name]
+
+    for package in packages.split():
+        module = package.replace("scikit-learn", "sklearn").replace("-", "_")
+        new = installed(package)
+        old = getattr(sys.modules.get(module), "__version__", new)
+        if numbers(old) != numbers(new):
+            raise RuntimeError(
+                "Restart the kernel (in Colab: Runtime > Restart session), and run "
+                f"all cells again. It had imported {{package}} {{old}} before {{new}} "
+                "was installed."
+            )
+
+
+_prepare({version!r}, {packages!r})"""
+
+FETCH = """\
+        wheel = {wheel!r}
+        print("Installing", wheel)
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", wheel]
+        done = subprocess.run(pip, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise RuntimeError("Could not install the book's library.\\n" + done.stderr)
+        importlib.invalidate_caches()"""
+
+ASK = f"""\
+        raise ModuleNotFoundError(
+            "This notebook needs the book's library, {__version__} or newer. Unpack "
+            "{ARCHIVE} from the book's site, and in that folder run: "
+            "%pip install {WHEEL}\\n"
+            "Or, in a copy of the book's repository, run: pip install ."
+        )"""
+
+
+def install_cell(site: str | None) -> str:
+    """Code that installs the library from the site, or else says how to install it."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    needs = {
+        re.split(r"[^\w-]", text)[0] for text in project["project"]["dependencies"]
+    }
+    return INSTALL.format(
+        obtain=FETCH.format(wheel=f"{site}{FOLDER}/{WHEEL}") if site else ASK,
+        version=__version__,
+        packages=" ".join(["smallsample", *sorted(needs)]),
+    )
 
 
 def notebook_names(env: BuildEnvironment) -> dict[str, str]:
@@ -106,9 +153,10 @@ def address(page: str, neighbors: dict[str, str], link: str) -> str | None:
 def preamble() -> list[nbformat.NotebookNode]:
     note = new_markdown_cell(f"{NOTE} **{QUICK_NOTICE}**" if is_quick() else NOTE)
     if site := site_url():
-        install = INSTALL.format(wheel=f"{site}{FOLDER}/{WHEEL}")
-        return [note, folded("Install the book's library if it is missing", install)]
-    return [note, folded("Check that the book's library is installed", INSTALL_CHECK)]
+        title = "Install the book's library if it is missing or old"
+    else:
+        title = "Check that the book's library is installed"
+    return [note, folded(title, install_cell(site))]
 
 
 def publish(app: Sphinx, page: str, _: str, context: dict[str, Any], *__: Any) -> None:
