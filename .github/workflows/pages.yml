@@ -87,6 +87,8 @@ jobs:
       - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
       - name: Test the library and its docstrings
         run: python -m pytest lib tests --ignore tests/site --ignore tests/coursework
+        env:
+          MPLBACKEND: Agg # These runners have a screen, and no test needs a window.
 
   deploy:
     if: github.ref == 'refs/heads/main'

@@ -63,8 +63,11 @@ def faults(notebook: NotebookNode, python: str, effort: str) -> list[str]:
     private = "PYTHON", "SMALLSAMPLE_", "NUMBA_", "MPLBACKEND"
     variables = {k: v for k, v in os.environ.items() if not k.startswith(private)}
     variables |= {"SMALLSAMPLE_EFFORT": effort, "SMALLSAMPLE_CHECKS": "raise"}
+    variables["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # An old kernel's noise.
     with TemporaryDirectory() as folder, TemporaryDirectory() as profile:
         variables["IPYTHONDIR"] = profile
+        if os.name == "posix":  # A new kernel warns of TCP.
+            manager.transport, manager.ip = "ipc", str(Path(profile, "socket"))
         (log := Path(profile, "warnings.txt")).touch()
         watch = f"{WATCHER}\nwatch(Path({str(log)!r}))"
         notebook = deepcopy(notebook)

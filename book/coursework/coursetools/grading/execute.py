@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
@@ -43,6 +44,7 @@ class CarefulExecute(Execute):
         student: str,
     ) -> NotebookNode:
         """Return a copy of the notebook, with its outputs."""
+        ensure_event_loop(prefer_selector_loop=True)  # ZeroMQ warns of Windows' own.
         self.tests, self.limits, self.timeout = tests, limits, limits.timeout
         self.shutdown_kernel = "immediate"
         self.record_timing = self.store_widget_state = False
