@@ -14,7 +14,7 @@ from typing import Any
 import numba
 from numba.core import caching, event
 
-from smallsample.core.parts import call_as_part
+from smallsample.core.parts import KernelCompiler, call_as_part
 
 # As `fastmath`, these let sums be reordered, so that they vectorize, and still keep NaN
 # and infinity meaningful.
@@ -98,7 +98,9 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = numba.njit(**_SETTINGS | options)(function)
+        compiled = numba.njit(
+            function, pipeline_class=KernelCompiler, **_SETTINGS | options
+        )
         with suppress(RuntimeError):  # No folder is writable: compile in every process.
             compiled._cache = _MendingCache(function)
         _notice.functions.add(function)

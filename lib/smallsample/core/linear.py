@@ -13,6 +13,15 @@ from smallsample.core.jit import part
 
 
 @part
+def zeros(length: int) -> Floats:
+    """Return a vector of zeros. NumPy's takes numba several times longer to compile."""
+    result = np.empty(length)
+    for i in range(length):
+        result[i] = 0.0
+    return result
+
+
+@part
 def dot(a: Floats, b: Floats, length: int) -> float:
     """Return the dot product of the first `length` entries of two vectors."""
     total = 0.0
@@ -24,7 +33,7 @@ def dot(a: Floats, b: Floats, length: int) -> float:
 @part
 def combine(factors: Floats, rows: Floats) -> Floats:
     """Return ``factors @ rows``, ignoring any factors beyond the number of rows."""
-    result = np.zeros(rows.shape[1])
+    result = zeros(rows.shape[1])
     for k in range(len(rows)):
         for j in range(len(result)):
             result[j] += factors[k] * rows[k, j]
@@ -40,12 +49,13 @@ def gram(rows: Floats, factors: Floats) -> Floats:
     Four rows are done together, since reading a row costs more than multiplying by it.
     """
     size, m = rows.shape
-    result, scaled = np.empty((size, size)), np.zeros((4, m))
+    result, scaled = np.empty((size, size)), np.empty((4, m))
     for first in range(0, size, 4):
         end = min(first + 4, size)
-        for k in range(first, end):
+        for k in range(4):
+            row = min(first + k, size - 1)
             for j in range(m):
-                scaled[k - first, j] = rows[k, j] * factors[j]
+                scaled[k, j] = rows[row, j] * factors[j]
         for i in range(end):
             a = b = c = d = 0.0
             for j in range(m):

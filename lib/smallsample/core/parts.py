@@ -1,17 +1,19 @@
-"""Compile a kernel that another calls only as a part of its caller.
+"""Two savings in the time that numba takes to compile.
 
 numba makes machine code for every function, with a copy of all that it calls. So a
 kernel at the end of five calls is optimized six times, which doubles the wait for a
-first fit. numba has no option against that, so this replaces some private methods.
-``tests/core/test_jit.py`` guards them.
+first fit. It also works out the type of each ``a * b`` anew, by trying every meaning of
+``*``. It has no option against either, so this replaces some private methods, for our
+kernels only. ``tests/core/test_jit.py`` guards them.
 """
 
+from functools import cache
 from typing import Any
 
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.types.misc import unliteral
+from numba.core.types import Function, unliteral
 
 
 class _Unoptimized(JITCodeLibrary):
@@ -45,7 +47,30 @@ class _Unoptimized(JITCodeLibrary):
         return super()._get_module_for_linking()
 
 
-class _PartCompiler(Compiler):
+_look_up = Function.get_call_type
+_remembered = cache(lambda *call: _look_up(*call, {}))
+
+
+def _call_type(function: Any, context: Any, types: Any, named: Any) -> Any:
+    # Not for others, such as min, whose look-up compiles them with the caller's flags.
+    key = function.typing_key
+    if getattr(key, "__module__", None) == "_operator" or key in (range, len, abs):
+        return _remembered(function, context, tuple(types))
+    return _look_up(function, context, types, named)
+
+
+class KernelCompiler(Compiler):
+    """Looks up each operator's type once. numba compiles one function at a time."""
+
+    def compile_extra(self, function: Any) -> Any:
+        before, Function.get_call_type = Function.get_call_type, _call_type
+        try:
+            return super().compile_extra(function)
+        finally:
+            Function.get_call_type = before
+
+
+class _PartCompiler(KernelCompiler):
     def define_pipelines(self) -> Any:
         codegen, name = self.state.targetctx.codegen(), self.state.func_id.func_qualname
         self.state.library = _Unoptimized(codegen, name)

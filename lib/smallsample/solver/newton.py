@@ -122,9 +122,9 @@ def derivatives(
     # The components that pull; index a runs over these, and j over all.
     active, pulls = np.empty(m, np.int64), np.empty(m)
     count = strongest = 0
-    negligible = nearest(z, weights)[1] ** 2 + 70
+    closest = nearest(z, weights)[1]
     for j in range(m):
-        if weights[j] > 0 and z[j] * z[j] <= negligible:
+        if weights[j] > 0 and z[j] * z[j] <= closest * closest + 70:
             active[count] = j
             pulls[count] = weights[j] * math.exp(-z[j] * z[j] / 2 - value) / _ROOT_2PI
             strongest = count if pulls[count] > pulls[strongest] else strongest
@@ -151,28 +151,24 @@ def derivatives(
             slopes[k, a] = slopes[d, a] * offset - near[a] * plane[k]
 
     # Turning w also changes the spread along it.
-    turning = np.zeros((d + 1, d + 1))
-    if len(problem.covariances) == 0:
-        total = dot(pulls, near, count)
+    turning, spherical = np.empty((d + 1, d + 1)), len(problem.covariances) == 0
+    total = dot(pulls, near, count) if spherical else 0.0
+    for k in range(d + 1):
+        for i in range(k + 1):  # Only the lower triangle is read.
+            turning[k, i] = total * ((k == i) - plane[k] * plane[i]) if k < d else 0.0
+    for a in range(0 if spherical else count):
+        covariance = problem.covariances[active[a]]
+        lean = combine(plane, covariance)
+        variance = dot(lean, plane, d)
         for k in range(d):
-            for i in range(d):
-                turning[k, i] = total * ((k == i) - plane[k] * plane[i])
-    else:
-        for a in range(count):
-            covariance = problem.covariances[active[a]]
-            lean = combine(plane, covariance)
-            variance = dot(lean, plane, d)
-            for k in range(d):
-                lean[k] /= variance  # The gradient of the log spread, Σw / wᵀΣw.
-                slopes[k, a] -= near[a] * (lean[k] - plane[k])
-            for k in range(d):
-                for i in range(d):
-                    shape = covariance[k, i] / variance - lean[k] * lean[i]
-                    turning[k, i] += bends[a] * shape
-                for i in range(d + 1):
-                    cross = pulls[a] * slopes[i, a] * (lean[k] - plane[k])
-                    turning[k, i] += cross
-                    turning[i, k] += cross
+            lean[k] /= variance  # The gradient of the log spread, Σw / wᵀΣw.
+            tilt = lean[k] - plane[k]
+            slopes[k, a] -= near[a] * tilt
+            turning[d, k] += pulls[a] * slopes[d, a] * tilt
+            for i in range(k + 1):
+                shape = covariance[k, i] / variance - lean[k] * lean[i]
+                cross = slopes[i, a] * tilt + slopes[k, a] * (lean[i] - plane[i])
+                turning[k, i] += bends[a] * shape + pulls[a] * cross
 
     gradient, hessian = np.empty(d + 1), gram(slopes, bends)
     for k in range(d + 1):
@@ -220,10 +216,11 @@ def _newton_step(
     total = 0.0
     for a in range(len(stiffness)):
         total += stiffness[a]
+    pin = total + gradient[d] * gradient[d]
     for k in range(d):  # Lengthening w changes nothing: pin that direction.
         for i in range(d):
-            hessian[k, i] += (total + gradient[d] ** 2) * plane[k] * plane[i]
-    step = np.zeros(d + 1)
+            hessian[k, i] += pin * plane[k] * plane[i]
+    step = np.empty(d + 1)
     if not _solve(hessian, hessian, 0.0, gradient, step):
         # Damping by the movement of z, not of (w, b), suits features of any scale.
         metric = gram(slopes, stiffness)

@@ -11,7 +11,7 @@ import numpy as np
 
 from smallsample.core.checks import Floats, Labels
 from smallsample.core.jit import part
-from smallsample.core.linear import cholesky, combine, dot, gram, substitute
+from smallsample.core.linear import cholesky, combine, dot, gram, substitute, zeros
 from smallsample.solver.newton import distances, log_error, nearest, normalize, spreads
 from smallsample.solver.problem import Problem
 
@@ -42,7 +42,7 @@ def logistic(rows: Floats, weights: Floats, ridge: float) -> Floats:
     with each step halved until the loss falls.
     """
     size, m = rows.shape
-    plane, trial, step = np.zeros(size), np.zeros(size), np.zeros(size)
+    plane, trial, step = zeros(size), zeros(size), zeros(size)
     pulls, bends, downhill = np.empty(m), np.empty(m), np.empty(size)
     loss, stride = math.inf, 1.0
     for _ in range(200):
@@ -116,7 +116,7 @@ def random_normal(directions: Directions) -> Floats:
     """Return a plane through 0. It mixes the data's points, so it turns with them."""
     points, root, blur, stream = directions
     d, m = points.shape
-    noise, plane = np.empty(m), np.zeros(d + 1)
+    noise, plane = np.empty(m), zeros(d + 1)
     for j in range(m):
         noise[j] = uniform(stream) - 0.5
     for k in range(d):
@@ -197,7 +197,7 @@ def scan(
     planes, errors = np.empty((2 * count, d + 1)), np.empty(2 * count)
     for i in range(count):
         if d == 2:
-            normal, angle = np.zeros(d + 1), math.pi * i / count
+            normal, angle = zeros(d + 1), math.pi * i / count
             normal[1] = math.sin(angle) / root[1, 1]
             normal[0] = (math.cos(angle) - root[1, 0] * normal[1]) / root[0, 0]
         else:
@@ -224,7 +224,7 @@ def argsort(values: Floats, size: float) -> Labels:
     """
     n = len(values)
     buckets, order = np.empty(n, np.int64), np.empty(n, np.int64)
-    places = np.zeros(n + 2)
+    places = zeros(n + 2)
     for i in range(n):
         share = 0.5 + values[i] / (abs(values[i]) + size) / 2
         buckets[i] = math.floor(n * share) if share > 0 else 0
