@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats
+from smallsample.core.spread import known_means
 
 __all__ = ["BestFeatures"]
 
@@ -56,7 +57,7 @@ class BestFeatures(TransformerMixin, BaseEstimator):
             raise ValueError("y must give each row of X one of two classes.")
         mean = points.mean(axis=0)
         if not np.isfinite(mean).all():
-            points = _filled(points, _known_means(points))
+            points = _filled(points, known_means(points))
             mean = points.mean(axis=0)
         centered = points - mean
         spread = np.sqrt(np.einsum("ij,ij->j", centered, centered) / len(points))
@@ -97,12 +98,6 @@ def _table(X: ArrayLike) -> Floats:
             f"X must have a row for each sample; got shape {points.shape}."
         )
     return points
-
-
-def _known_means(points: Floats) -> Floats:
-    """Return each column's mean without its gaps, or 0 if it has nothing else."""
-    known = np.isfinite(points)
-    return np.asarray(points.sum(axis=0, where=known) / known.sum(axis=0).clip(min=1))
 
 
 def _filled(points: Floats, means: Floats) -> Floats:

@@ -2,9 +2,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from smallsample.core.spread import column_medians, column_spreads
+from smallsample.core.spread import medians_and_spreads
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+
+def column_medians(*arguments):
+    return medians_and_spreads(*arguments)[0]
+
+
+def column_spreads(*arguments):
+    return medians_and_spreads(*arguments)[1]
 
 
 def table(n):

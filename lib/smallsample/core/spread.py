@@ -14,28 +14,32 @@ from smallsample.core.checks import Floats
 _WILD = 3 * np.pi
 
 
-def column_spreads(X: Floats, weights: Floats | None = None) -> Floats:
-    """Return the standard deviation of each column, leaving out its wild values.
+def medians_and_spreads(
+    X: Floats, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """Return each column's median, and its standard deviation without wild values.
 
     The typical distance is the median among the values that differ from the column's
     median, so a 0/1 or mostly zero column has one too. The spread is 0 only for a
-    constant or empty column, which has no unit: a caller should ignore that column.
+    constant or empty column, which has no unit: a caller should ignore that column. An
+    empty one has the median 0.
 
     Examples
     --------
-    >>> column_spreads(np.array([[1, 0, 7], [3, 0, 7], [1e9, 6, 7.0]])).round(2)
+    >>> medians_and_spreads(np.array([[1, 0, 7], [3, 0, 7], [1e9, 6, 7.0]]))[1].round(2)
     array([1.  , 2.83, 0.  ])
     """
-    unit, offsets, mass = _tamed(X, weights)
-    return np.asarray(unit * np.sqrt(np.vecdot(mass * offsets, offsets)))
+    medians, unit, offsets, mass = _tamed(X, weights)
+    spreads = unit * np.sqrt(np.vecdot(mass * offsets, offsets))
+    return np.where(np.isnan(medians), 0, medians), spreads
 
 
 def class_spreads(X: Floats, signs: Floats, weights: Floats | None) -> Floats:
-    """Return the two parts of `column_spreads`: within the classes, and between them.
+    """Return the two parts of the spread: within the classes, and between them.
 
     Their squares add up to its square. `signs` are -1 or 1, in the shape of `weights`.
     """
-    unit, offsets, mass = _tamed(X, weights)
+    _, unit, offsets, mass = _tamed(X, weights)
     weighted, signs = mass * offsets, signs[..., None, :]
     balance = np.maximum(1 - np.vecdot(mass, signs) ** 2, 1e-12)  # The signs' variance.
     between = np.vecdot(weighted, signs) ** 2 / balance
@@ -43,36 +47,31 @@ def class_spreads(X: Floats, signs: Floats, weights: Floats | None) -> Floats:
     return np.asarray(unit * np.sqrt([within, between]))
 
 
-def column_medians(X: Floats, weights: Floats | None = None) -> Floats:
-    """Return the median of each column, or 0 for an empty one."""
-    lower, upper = _middle(*_columns(X, weights))
-    return np.where(np.isnan(lower), 0, (lower + upper) / 2)[..., 0]
+def known_means(X: Floats) -> Floats:
+    """Return the mean of each column of one sample without its gaps, or 0 if empty."""
+    known = np.isfinite(X)
+    return np.asarray(np.where(known, X, 0).sum(axis=0) / np.maximum(known.sum(0), 1))
 
 
-def _tamed(X: Floats, weights: Floats | None) -> tuple[Floats, Floats, Floats]:
-    """Return each column's typical distance, its centered values, and their weights.
+def _tamed(X: Floats, weights: Floats | None) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return each column's median, typical distance, centered values and their weights.
 
     The values are in typical distances. Gaps and wild values get no weight.
     """
-    values, mass = _columns(X, weights)
+    values, mass = np.ascontiguousarray(X.swapaxes(-1, -2), dtype=np.float64), None
+    if weights is not None and weights.min() < weights.max():
+        mass = weights[..., None, :]
+        values = np.where(mass > 0, values, np.nan)
     lower, upper = _middle(values, mass)
-    offsets = values - (lower + upper) / 2
-    typical = _middle(np.where(offsets == 0, np.nan, np.abs(offsets)), mass)[0]
-    tame = np.abs(offsets) <= _WILD * typical
+    offsets = values - (medians := (lower + upper) / 2)
+    distances = np.abs(offsets)
+    typical = _middle(np.where(offsets == 0, np.nan, distances), mass)[0]
+    tame = distances <= _WILD * typical
     offsets = np.where(tame, offsets / typical, 0)
     mass = tame * (1.0 if mass is None else mass)
     mass /= mass.sum(axis=-1, keepdims=True) + 1e-300
     offsets -= np.vecdot(mass, offsets)[..., None]
-    return np.fmax(typical[..., 0], 0), offsets, mass
-
-
-def _columns(X: Floats, weights: Floats | None) -> tuple[Floats, Floats | None]:
-    """Return the columns along the last axis, and the weights unless all are equal."""
-    values = np.ascontiguousarray(X.swapaxes(-1, -2), dtype=np.float64)
-    if weights is None or weights.min() == weights.max():
-        return values, None
-    mass = weights[..., None, :]
-    return np.where(mass > 0, values, np.nan), mass
+    return medians[..., 0], np.fmax(typical[..., 0], 0), offsets, mass
 
 
 def _middle(values: Floats, mass: Floats | None) -> Floats:

@@ -113,18 +113,9 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
         return Fit(Density(np.ones(1), np.zeros((1, d)), np.ones(d)), np.zeros(1), True)
     values = np.ascontiguousarray(np.where(gaps, 0, points).T)
     seen = np.ascontiguousarray(~gaps.T, dtype=np.float64)
-    center = values.sum(axis=1) / np.maximum(seen.sum(axis=1), 1)
     kind, floor, _, _, tol = settings
     if kind == "full":  # Neighbors with the same gaps share one matrix inverse.
         points = points[np.lexsort(gaps.T)]
-
-    k = min(draws.shape[1], len(points))
-
-    def start(draw: Floats) -> Density:
-        *rest, variances = em_kernels.spread_out(values, seen, center, draw[:k], floor)
-        return Density._make(
-            [*rest, np.diag(variances) if kind == "full" else variances]
-        )
 
     if len(points) > _CROWD:
         # Golden-ratio steps cover the rows evenly, and follow no period in their order.
@@ -132,7 +123,11 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
         sample = points[(places * len(points)).astype(np.intp)]
         starts = [fit_density(sample, draws, settings).density]
     else:
-        starts = [start(draw) for draw in (draws if k > 1 else draws[:1])]
+        k = min(draws.shape[1], len(points))
+        means = np.empty((len(draws) if k > 1 else 1, k, d))
+        variances = np.maximum(em_kernels.spread_out(values, seen, draws, means), floor)
+        shapes = np.multiply.outer(variances, np.eye(d) if kind == "full" else np.ones(d))
+        starts = list(map(Density, np.full(means.shape[:2], 1 / k), means, shapes))
     best = None
     for density in starts:
         if kind == "full":

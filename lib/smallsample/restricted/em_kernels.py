@@ -34,29 +34,32 @@ def _squares(
 
 
 @kernel(fastmath=REORDER)
-def spread_out(
-    values: Floats, seen: Floats, center: Floats, draws: Floats, floor: float
-) -> tuple[Floats, Floats, Floats]:
-    """Return equal weights, a mean for each uniform draw, and the variances about them.
+def spread_out(values: Floats, seen: Floats, draws: Floats, means: Floats) -> Floats:
+    """Write a mean for each uniform draw, and return each start's variance about them.
 
     This is k-means++: a row is picked with probability proportional to its squared
-    distance from the means so far. Its gaps are filled from `center`.
+    distance from the means so far. Its gaps take their features' averages. `draws` has
+    shape (starts, k), and `means` (starts, k, d).
     """
     d, n = values.shape
-    means, unit = np.empty((len(draws), d)), np.ones(d)
-    nearest, squares = np.ones(n), np.empty(n)
-    for j in range(len(draws)):
-        row, remaining = 0, draws[j] * nearest.sum() - nearest[0]
-        while remaining > 0 and row < n - 1:
-            row += 1
-            remaining -= nearest[row]
-        for f in range(d):
-            means[j, f] = values[f, row] if seen[f, row] else center[f]
-        _squares(values, seen, means[j], unit, squares)
-        for i in range(n):
-            nearest[i] = squares[i] if j == 0 else min(nearest[i], squares[i])
-    variance = max(nearest.sum() / seen.sum(), floor)
-    return np.full(len(draws), 1 / len(draws)), means, np.full(d, variance)
+    average, unit, total = np.empty(d), np.ones(d), seen.sum()
+    for f in range(d):
+        average[f] = values[f].sum() / max(seen[f].sum(), 1.0)
+    variances, squares = np.empty(len(means)), np.empty(n)
+    for s in range(len(means)):
+        nearest = np.ones(n)
+        for j in range(means.shape[1]):
+            row, remaining = 0, draws[s, j] * nearest.sum() - nearest[0]
+            while remaining > 0 and row < n - 1:
+                row += 1
+                remaining -= nearest[row]
+            for f in range(d):
+                means[s, j, f] = values[f, row] if seen[f, row] else average[f]
+            _squares(values, seen, means[s, j], unit, squares)
+            for i in range(n):
+                nearest[i] = squares[i] if j == 0 else min(nearest[i], squares[i])
+        variances[s] = nearest.sum() / total
+    return variances
 
 
 @kernel(fastmath=REORDER)
@@ -93,12 +96,14 @@ def _expect(
     for j in range(k):
         for i in range(n):
             shares[j, i] /= total[i]
-    log_likelihood, product = peak.sum(), 1.0
-    for i in range(n):  # Each total is from 1 to k, so many can share one logarithm.
-        product *= total[i]
-        if product > 1e200:
-            log_likelihood, product = log_likelihood + math.log(product), 1.0
-    return log_likelihood + math.log(product)
+    log_likelihood = 0.0
+    for start in range(0, n, 128):  # A total is from 1 to k, so many share a logarithm.
+        product = 1.0
+        for i in range(np.uint64(start), np.uint64(min(start + 128, n))):
+            product *= total[i]
+            log_likelihood += peak[i]
+        log_likelihood += math.log(product)
+    return log_likelihood
 
 
 @kernel(fastmath=REORDER)
@@ -155,7 +160,8 @@ def climb_diagonal(
     for t in range(max_iter + 1):
         objective = _expect(values, seen, weights, means, variances, shares)
         for f in range(d):
-            log_variance = math.log(variances[f])
+            if f == 0 or prior_rows:
+                log_variance = math.log(variances[f])
             objective -= counts[f] * (_LOG_TWO_PI + log_variance) / 2
             objective -= prior_rows * (log_variance + 1 / variances[f] - 1) / 2
         history[t] = objective

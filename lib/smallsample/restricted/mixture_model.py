@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -12,7 +13,7 @@ from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.core.estimator import BinaryClassifier
 from smallsample.core.mixture import LabeledMixture, check_matrices
-from smallsample.core.spread import column_medians, column_spreads
+from smallsample.core.spread import known_means, medians_and_spreads
 from smallsample.restricted import em
 
 CovarianceType: TypeAlias = Literal["scaled", "spherical", "diag", "full"]
@@ -43,7 +44,7 @@ class MixtureModel(BinaryClassifier):
         """Fit both classes, and return the generator for any further search."""
         points, labels = self._training_data(X, y)
         k = self._components(labels)
-        medians, spreads = column_medians(points), column_spreads(points)
+        medians, spreads = medians_and_spreads(points)
         used = spreads > 0  # False for a column that is constant or empty.
         settings = self._settings(int(used.sum()))
         n_init = checks.count("n_init", self.n_init, most=_MOST_RUNS)
@@ -53,28 +54,27 @@ class MixtureModel(BinaryClassifier):
 
         # EM works on centered features of variance near 1; `rescaled` undoes that.
         points, spreads = (points - medians)[:, used], spreads[used]
-        if (np.abs(points) > 1e140).any() or (spreads < 1e-140).any():
+        if (np.abs(points) > 1e140).any() or spreads.min(initial=1) < 1e-140:
             raise ValueError(
                 "X must have features whose spread is 0 or from 1e-140 to 1e140."
             )
         strays = _strays(points, spreads, settings.covariance_type)
-        usual = np.where(strays, np.nan, points)
-        origin = _means(usual)
+        has_strays = strays.any()
+        usual = np.where(strays, np.nan, points) if has_strays else points
+        origin = known_means(usual)
         units = _units(usual - origin, labels, spreads, settings.covariance_type)
-        points = (points - origin) / units
+        points, origin = (points - origin) / units, medians[used] + origin
+        log_units = np.bincount(labels, (points == points) @ np.log(units))
         densities, histories = [], []
         for label, name in enumerate(self.classes_):
-            rows = points[labels == label]
-            density, history, converged = em.fit_density(rows, draws, settings)
+            own = labels == label
+            density, history, converged = em.fit_density(points[own], draws, settings)
             if not converged:
                 message = (
                     f"EM did not converge for class {name}; raise max_iter or tol."
                 )
                 warnings.warn(message, ConvergenceWarning, stacklevel=3)
-            if (
-                strays.any()
-                and (swamped := _swamped(density, strays[labels == label])).any()
-            ):
+            if has_strays and (swamped := _swamped(density, strays[own])).any():
                 message = (
                     f"Column {np.flatnonzero(used)[swamped.argmax()]} of X has values "
                     f"so far out that they swamp the variance of class {name}. If they "
@@ -82,14 +82,15 @@ class MixtureModel(BinaryClassifier):
                     "column or raise n_components."
                 )
                 warnings.warn(message, stacklevel=3)
-            densities.append(density.rescaled(medians[used] + origin, units))
-            histories.append(history - (~np.isnan(rows)).sum(axis=0) @ np.log(units))
+            densities.append(density.rescaled(origin, units))
+            histories.append(history - log_units[label])
 
-        self._used, self._densities = used, densities
+        self._used, self._medians, self._densities = used, medians, densities
+        self._kind = settings.covariance_type
         self.class_prior_ = np.bincount(labels) / len(labels)
         self.log_likelihoods_ = histories
         self.n_iter_ = max(map(len, histories)) - 1
-        self.mixture_ = self._joint(medians)
+        vars(self).pop("mixture_", None)  # That of an earlier fit.
         return rng
 
     def _components(self, labels: Labels) -> int:
@@ -120,28 +121,35 @@ class MixtureModel(BinaryClassifier):
             checks.positive("tol", self.tol),
         )
 
-    def _joint(self, constants: Floats) -> LabeledMixture:
-        """Return the estimate over all features; an unused one sits at its constant."""
-        weights, means, covariances = zip(*self._densities, strict=True)
+    def _joint(self) -> tuple[Floats, Labels, Floats, Floats]:
+        """Return each component's center, label, weight and shape, over used features.
+
+        The shapes are in one of the three forms that `spreads_along` takes.
+        """
+        weights, means, shapes = zip(*self._densities, strict=True)
         labels = np.array([0] * len(weights[0]) + [1] * len(weights[1]))
+        if self._kind == "spherical":
+            shapes = tuple(np.sqrt(c[0]) if len(c) else 1.0 for c in shapes)
+        elif self._kind == "full":
+            shapes = tuple(np.diag(c) if c.ndim == 1 else c for c in shapes)
         masses = self.class_prior_[labels] * np.concatenate(weights)
-        centers = constants[None].repeat(len(labels), axis=0)
-        centers[:, self._used] = np.concatenate(means)
-        if self.covariance_type == "spherical":
-            sigma = np.sqrt([c[0] if len(c) else 1.0 for c in covariances])[labels]
-            return LabeledMixture(centers, labels, sigma=sigma, weights=masses)
-        if self.covariance_type != "full":
-            variances = np.ones((2, len(constants)))
-            variances[:, self._used] = covariances
-            return LabeledMixture(
-                centers, labels, variances=variances[labels], weights=masses
-            )
-        matrices = np.array([np.eye(len(constants))] * 2)
-        for matrix, c in zip(matrices, covariances, strict=True):
-            matrix[np.ix_(self._used, self._used)] = np.diag(c) if c.ndim == 1 else c
-        return LabeledMixture(
-            centers, labels, covariances=matrices[labels], weights=masses
-        )
+        return np.concatenate(means), labels, masses, np.array(shapes)[labels]
+
+    @cached_property
+    def mixture_(self) -> LabeledMixture:
+        """The estimate over all features; an unused one sits at its constant."""
+        means, labels, weights, shapes = self._joint()
+        centers, used = np.tile(self._medians, (len(labels), 1)), self._used
+        centers[:, used] = means
+        if shapes.ndim == 1:
+            return LabeledMixture(centers, labels, sigma=shapes, weights=weights)
+        if shapes.ndim == 2:
+            variances = np.ones(centers.shape)
+            variances[:, used] = shapes
+            return LabeledMixture(centers, labels, variances=variances, weights=weights)
+        matrices = np.tile(np.eye(len(used)), (len(labels), 1, 1))
+        matrices[:, *np.ix_(used, used)] = shapes
+        return LabeledMixture(centers, labels, covariances=matrices, weights=weights)
 
 
 def _strays(offsets: Floats, spreads: Floats, covariance_type: str) -> np.ndarray:
@@ -158,14 +166,6 @@ def _strays(offsets: Floats, spreads: Floats, covariance_type: str) -> np.ndarra
     return np.asarray(np.abs(offsets) > _STRAY * spreads)
 
 
-def _means(rows: Floats) -> Floats:
-    """Return each column's mean, skipping NaN; an empty column gives 0."""
-    seen = ~np.isnan(rows)
-    return np.asarray(
-        np.where(seen, rows, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
-    )
-
-
 def _swamped(density: em.Density, strays: np.ndarray) -> np.ndarray:
     """Return the features that have strays, and ten times the variance of the rest."""
     covariance = density.covariance
@@ -179,12 +179,12 @@ def _units(
     """Return the scale of each centered feature, as the floor and the prior see it."""
     if covariance_type == "scaled" or not len(spreads):
         return spreads
-    variances = _means(points**2)
+    variances = known_means(points**2)
     if covariance_type == "spherical":
         return np.full_like(variances, np.sqrt(variances.mean()))
     # The variance within the classes; one row's worth of the total keeps it above 0.
     scatter, counts = np.where(variances > 0, variances, spreads**2), 1
     for rows in (points[labels == 0], points[labels == 1]):
-        scatter += np.nansum((rows - _means(rows)) ** 2, axis=0)
+        scatter += np.nansum((rows - known_means(rows)) ** 2, axis=0)
         counts += np.maximum((~np.isnan(rows)).sum(axis=0) - 1, 0)
     return np.asarray(np.sqrt(scatter / counts))

@@ -151,23 +151,15 @@ class MixtureHyperplane(MixtureModel):
         )
         self._costs = costs / costs.max()
         # An ignored feature must get no weight, so the solver never sees one.
-        used = np.flatnonzero(self._used if self._used.any() else ~self._used)
-        mixture, shapes = self.mixture_, self.mixture_._shapes
-        for axis in range(1, shapes.ndim):
-            shapes = shapes.take(used, axis)
-        centers, signs = mixture.centers[:, used], 2.0 * mixture.labels - 1
-        weights = mixture.weights * self._costs[mixture.labels]
+        centers, labels, weights, shapes = self._joint()
+        signs, weights = 2.0 * labels - 1, weights * self._costs[labels]
         weights /= weights.sum()
-        plane = best_plane(
-            centers, signs * weights, shapes, max(_STARTS, 2 * len(signs)), rng
-        )
+        n_starts = max(_STARTS, 2 * len(signs))
+        plane = best_plane(centers, signs * weights, shapes, n_starts, rng)
         self.coef_, self.intercept_ = np.zeros((1, len(self._used))), plane[-1:]
-        self.coef_[0, used] = plane[:-1]
+        self.coef_[0, self._used] = w = plane[:-1]
+        scores, spreads = centers @ w + plane[-1], spreads_along(w[None], shapes)
         with np.errstate(divide="ignore"):  # A constant classifier is infinitely far.
-            scores, spreads = (
-                centers @ plane[:-1] + plane[-1],
-                spreads_along(plane[None, :-1], shapes),
-            )
             self.estimated_error_ = plane_errors(scores, spreads, signs, weights).item()
         return self
 

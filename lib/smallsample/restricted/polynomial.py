@@ -22,7 +22,6 @@ from smallsample.core.checks import Floats, Seed
 from smallsample.core.estimator import BinaryClassifier
 from smallsample.core.jit import interruptible
 from smallsample.core.mixture import LabeledMixture
-from smallsample.core.spread import column_medians
 from smallsample.restricted import rays
 from smallsample.restricted.parzen import smoothing
 from smallsample.solver.cloud import bulk
@@ -97,7 +96,7 @@ class ParzenPolynomial(BinaryClassifier):
             raise ValueError(f"X must have at most {MAX_ROWS} rows; it has {n}.")
         signs = 2.0 * labels - 1
         (units,), (sigma,) = smoothing(self.sigma, points[None], signs[None])
-        origin = column_medians(points)
+        origin = np.median(points, axis=0)
         standard = (points - origin) / units
         if self.sigma == "auto":  # Even rounding could move so flat a minimum.
             standard = standard.round(7)

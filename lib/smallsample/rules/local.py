@@ -16,7 +16,7 @@ import numpy as np
 
 from smallsample.core import checks
 from smallsample.core.checks import Floats
-from smallsample.core.spread import column_medians, column_spreads
+from smallsample.core.spread import medians_and_spreads
 from smallsample.rules import votes
 from smallsample.rules.base import Design, Rule
 
@@ -214,9 +214,9 @@ def _columns(X: Floats) -> tuple[Floats, Floats, Floats]:
 
     A constant feature gets an infinite spread, so that it adds nothing to a distance.
     """
-    spreads = column_spreads(X)[:, None]
+    medians, spreads = (each[:, None] for each in medians_and_spreads(X))
     d = (spreads > 0).sum(axis=2, keepdims=True).clip(min=1)
-    return column_medians(X)[:, None], np.where(spreads > 0, spreads, np.inf), d
+    return medians, np.where(spreads > 0, spreads, np.inf), d
 
 
 def _in_units(values: Floats, units: Sequence[Floats]) -> Floats:

@@ -77,10 +77,8 @@ def best_hyperplane(
         raise TypeError(
             f"mixture must be a LabeledMixture; got {type(mixture).__name__}."
         )
-    masses, rng = (
-        mixture.weights * (2 * mixture.labels - 1),
-        checks.generator(random_state),
-    )
+    masses = mixture.weights * (2 * mixture.labels - 1)
+    rng = checks.generator(random_state)
     plane = best_plane(mixture.centers, masses, mixture._shapes, n_starts, rng)
     return Hyperplane(plane[:-1], plane[-1])
 
@@ -101,11 +99,9 @@ def best_plane(
     if n_starts is not None:
         n_starts = checks.count("n_starts", n_starts, most=10_000)
     m, d = centers.shape
-    if shapes.ndim == 2:
+    if d and shapes.ndim == 2:
         units, ratios = np.sqrt(shapes[0]), np.sqrt(shapes / shapes[0])
-        if (
-            np.abs(ratios / ratios[:, :1] - 1).max() < 1e-12
-        ):  # Spherical, in those units.
+        if np.abs(ratios / ratios[:, :1] - 1).max() < 1e-12:  # Round, in those units.
             plane = best_plane(centers / units, masses, ratios[:, 0], n_starts, rng)
             plane[:-1] /= units
             return plane / (math.hypot(*plane[:-1]) or 1)
@@ -113,7 +109,7 @@ def best_plane(
             return _in_subspaces(Diagonal(centers, masses, shapes), n_starts, rng)
         check_matrices(m, d)
         shapes = shapes[:, None] * np.eye(d)
-    if (form := standard_form(centers, masses, shapes)) is not None:
+    if d and (form := standard_form(centers, masses, shapes)) is not None:
         problem, frame = form
         best = solve(problem, n_starts, 1 + int(rng.random() * (2**31 - 2)))
         for hint in hints:
