@@ -39,6 +39,16 @@ def client():
         yield client
 
 
+def results_of(tasks, total, n_jobs):
+    calls = (lambda stop, task=task: task() for task in tasks)
+    with dispatch.dispatch(calls, total, n_jobs) as results:
+        return list(results)
+
+
+def process_id(stop):
+    return os.getpid()
+
+
 def batches_done(client):
     counts = client.run(lambda dask_worker: dask_worker.state.executed_count)
     return pd.Series(counts)
@@ -49,7 +59,7 @@ def test_tasks_run_in_threads_of_this_process_and_come_back_in_order():
         return i, os.getpid(), threading.get_ident()
 
     tasks = (partial(task, i) for i in range(50))
-    order, processes, threads = zip(*dispatch.dispatch(tasks, 50, 2), strict=True)
+    order, processes, threads = zip(*results_of(tasks, 50, 2), strict=True)
     assert order == tuple(range(50)) and set(processes) == {os.getpid()}
     assert threading.get_ident() not in threads
 
@@ -67,13 +77,13 @@ def test_even_a_short_run_keeps_both_of_a_contexts_threads_busy(total, context):
             meeting.wait()
 
     with joblib.parallel_config(n_jobs=2, **context):
-        assert len(list(dispatch.dispatch([task] * total, total, None))) == total
+        assert len(results_of([task] * total, total, None)) == total
     assert len(seen) == 2
 
 
 def test_a_calls_own_n_jobs_overrides_the_contexts():
     with joblib.parallel_config(n_jobs=2):
-        threads = set(dispatch.dispatch([threading.get_ident] * 9, 9, 1))
+        threads = set(results_of([threading.get_ident] * 9, 9, 1))
     assert threads == {threading.get_ident()}
 
 
@@ -98,7 +108,8 @@ def tables_of_one_thread():
 )
 def test_every_backend_returns_the_identical_tables(backend, tables_of_one_thread):
     with joblib.parallel_config(backend=backend, n_jobs=2):
-        workers = set(dispatch.dispatch([os.getpid] * 4, 4, None))
+        with dispatch.dispatch([process_id] * 4, 4, None) as results:
+            workers = set(results)
         found = tables()
     assert (os.getpid() in workers) == (backend in ("sequential", "threading"))
     for table, expected in zip(found, tables_of_one_thread, strict=True):

@@ -8,7 +8,6 @@ See *Does a complex rule pay?*
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -18,8 +17,8 @@ import pandas as pd
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.experiments import batch, engine
-from smallsample.experiments.dispatch import check_n_jobs, dispatch
-from smallsample.experiments.stopping import Stop, stopping
+from smallsample.experiments.dispatch import dispatch
+from smallsample.experiments.stopping import Stop
 from smallsample.experiments.summary import Tally, tabulate
 from smallsample.grids.census import Grids, census, checked_shape, decode, members
 from smallsample.grids.sampling import EXCLUSIONS, trace_codes
@@ -124,7 +123,6 @@ def chi_errors(
     repeats = checks.count("repeats", repeats, most=_MOST_REPEATS)
     if not isinstance(aggregate, bool | np.bool_):
         raise ValueError(f"aggregate must be True or False; got {aggregate!r}.")
-    check_n_jobs(n_jobs)
     seed = int(checks.generator(random_state).integers(2**63))
     shape = checked_shape(shape, measure)
     if checks.choice("sampler", sampler, ("uniform", *EXCLUSIONS)) == "uniform":
@@ -137,7 +135,7 @@ def chi_errors(
     size = int(np.clip(_BATCH_POINTS // n, 1, _BATCH_FITS))
     starts = range(0, repeats, size)
 
-    def tasks(stop: Stop) -> Iterator[Callable[[], tuple[_Plan, Floats]]]:
+    def tasks() -> Iterator[Callable[[Stop], tuple[_Plan, Floats]]]:
         for c in classes:
             rng = np.random.default_rng([seed, c])
             if sampler == "uniform":
@@ -149,10 +147,9 @@ def chi_errors(
                 fits = np.arange(start, min(start + size, repeats))
                 plan = _plan(c, fits, chosen, repeats, shape)
                 key = [seed, c, 1 + start]
-                yield partial(_run, classifiers, plan, sigma, n, key, stop)
+                yield partial(_run, classifiers, plan, sigma, n, key)
 
-    total = len(classes) * len(starts)
-    with stopping() as stop, closing(dispatch(tasks(stop), total, n_jobs)) as results:
+    with dispatch(tasks(), len(classes) * len(starts), n_jobs) as results:
         if aggregate:
             return _class_means(list(rules), results, repeats)
         return _every_fit(list(rules), results)

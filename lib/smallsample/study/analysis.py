@@ -20,7 +20,6 @@ from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.datasets.encoding import TableEncoder
 from smallsample.experiments import engine
-from smallsample.experiments.dispatch import check_n_jobs
 from smallsample.rules import NearestNeighbors
 from smallsample.selection import BestFeatures
 from smallsample.study import folds, intervals, luck
@@ -87,7 +86,6 @@ def analyze(
     given = checked_table(X, y, groups)
     checks.count("The number of rows", len(given.y), most=MOST_ROWS)
     positive_class = _positive_class(positive, given)
-    check_n_jobs(n_jobs)
     rng = checks.generator(random_state)
     encoder = TableEncoder().fit(X)  # It reads no label, so once will do.
     table = Table(encoder.transform(X), given.y, given.units)

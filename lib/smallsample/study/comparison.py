@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from smallsample.core import checks
 from smallsample.core.checks import Seed
 from smallsample.experiments import engine
-from smallsample.experiments.dispatch import check_n_jobs
 from smallsample.study import folds, intervals
 from smallsample.study.table import checked_table
 
@@ -97,7 +96,6 @@ def compare(
     weights = table.weights(scoring)
     baseline = names[0] if baseline is None else baseline
     base = names.index(checks.choice("baseline", baseline, names))
-    check_n_jobs(n_jobs)
 
     found = folds.cross_validate(rules, table, checks.generator(random_state), n_jobs)
     columns = intervals.Mistakes(found.wrong, table, weights).columns(base)

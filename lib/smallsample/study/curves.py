@@ -1,7 +1,6 @@
 """Learning curves: each rule's expected error against the size of its sample."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -13,8 +12,8 @@ from smallsample.core import checks
 from smallsample.core.checks import Floats, Seed
 from smallsample.core.mixture import LabeledMixture
 from smallsample.experiments import engine
-from smallsample.experiments.dispatch import check_n_jobs, dispatch
-from smallsample.experiments.stopping import Stop, stopping
+from smallsample.experiments.dispatch import dispatch
+from smallsample.experiments.stopping import Stop
 from smallsample.study.draws import MixtureDraws, TableDraws, most_rows
 from smallsample.study.table import Table, checked_sizes, checked_table
 
@@ -104,7 +103,6 @@ def learning_curves(
     repeats = checks.count("repeats", repeats, least=2, most=MOST_REPEATS)
     if not isinstance(aggregate, bool | np.bool_):
         raise ValueError(f"aggregate must be True or False; got {aggregate!r}.")
-    check_n_jobs(n_jobs)
     seed = int(checks.generator(random_state).integers(2**63))
 
     batches = []
@@ -112,10 +110,9 @@ def learning_curves(
         rows = len(origin.y) if isinstance(origin, Table) else size + engine.TEST_POINTS
         step = min(max(_BATCH_NUMBERS // (rows * d), 1), _BATCH_FITS)
         batches += [(size, i, min(step, repeats - i)) for i in range(0, repeats, step)]
-    with stopping() as stop:
-        tasks = (partial(_run, rules, origin, scoring, *b, seed, stop) for b in batches)
-        with closing(dispatch(tasks, len(batches), n_jobs)) as results:
-            found = np.concatenate(list(results)).T.reshape(len(rules), -1, repeats)
+    tasks = (partial(_run, rules, origin, scoring, *batch, seed) for batch in batches)
+    with dispatch(tasks, len(batches), n_jobs) as results:
+        found = np.concatenate(list(results)).T.reshape(len(rules), -1, repeats)
     errors = found[:, : len(sizes)].reshape(-1, repeats)  # A table's wobbles follow.
 
     rule = np.repeat(list(rules), len(sizes))

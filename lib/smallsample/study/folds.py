@@ -1,6 +1,5 @@
 """Cross-validation that keeps each patient's rows in one fold."""
 
-from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from smallsample.core.checks import Floats, Labels
 from smallsample.experiments import engine
 from smallsample.experiments.dispatch import dispatch
-from smallsample.experiments.stopping import Stop, stopping
+from smallsample.experiments.stopping import Stop
 from smallsample.selection import BestFeatures
 from smallsample.study import patients
 from smallsample.study.table import LEAST_PER_CLASS, Table
@@ -72,11 +71,8 @@ def cross_validate(
     if table.X.shape[1] > len(table.y) and table.fewest > LEAST_PER_CLASS:
         halves = [f._replace(turn=ROUNDS + f.turn) for f in split(table, rng, folds=2)]
         tasks += [partial(_try_half, rules, table, k, fold) for fold in halves]
-    with stopping() as stop:
-        calls = (partial(task, stop) for task in tasks)
-        with closing(dispatch(calls, len(tasks), n_jobs, "fold")) as results:
-            found = list(results)
-        stop.check()
+    with dispatch(tasks, len(tasks), n_jobs, "fold") as results:
+        found = list(results)
 
     wrong = np.zeros((len(rules), ROUNDS * (2 if halves else 1), len(table.y)), bool)
     for fold, own in zip(splits + halves, found, strict=True):

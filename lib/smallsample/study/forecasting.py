@@ -12,7 +12,6 @@ error* explains them, and tests them on other problems.
 """
 
 from collections.abc import Sequence
-from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -24,7 +23,6 @@ from smallsample.core import checks
 from smallsample.core.checks import Floats, Seed
 from smallsample.experiments import engine
 from smallsample.experiments.dispatch import dispatch
-from smallsample.experiments.stopping import stopping
 from smallsample.study import folds, intervals
 from smallsample.study.table import Table, checked_sizes, checked_table
 
@@ -142,11 +140,8 @@ def _error(
     rules: dict[str, Any], table: Table, weights: Floats, splits: list[folds.Fold]
 ) -> float:
     """Return the one rule's error over all of the folds' test rows."""
-    with stopping() as stop:
-        job = partial(folds.try_rules, rules, table, None, False)
-        tasks = (partial(job, fold, stop) for fold in splits)
-        with closing(dispatch(tasks, len(splits), None, "fold")) as results:
-            wrong = np.concatenate([found.wrong[0] for found in results])
-        stop.check()
+    tasks = (partial(folds.try_rules, rules, table, None, False, f) for f in splits)
+    with dispatch(tasks, len(splits), None, "fold") as results:
+        wrong = np.concatenate([found.wrong[0] for found in results])
     tested = np.concatenate([fold.test for fold in splits])
     return float(np.average(wrong, weights=weights[tested]))

@@ -1,7 +1,6 @@
 """How much of the best rule's score is luck? See *Real tables*."""
 
 import warnings
-from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from smallsample.core.checks import Floats, Labels
 from smallsample.experiments.dispatch import dispatch
-from smallsample.experiments.stopping import Stop, stopping
+from smallsample.experiments.stopping import Stop
 from smallsample.study import folds
 from smallsample.study.table import Table
 
@@ -60,11 +59,11 @@ def p_value(
     true labels, which saves time and keeps it valid (Besag and Clifford's rule).
     """
     streams = rng.spawn(1 + SHUFFLES)
-    with stopping() as stop, warnings.catch_warnings():
+    job = partial(_lowest_error, rules, table, k)
+    tasks = (partial(job, own, i > 0) for i, own in enumerate(streams))
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*adjusting the input task iterator")
-        job = partial(_lowest_error, rules, table, k, stop)
-        tasks = (partial(job, own, shuffle=i > 0) for i, own in enumerate(streams))
-        with closing(dispatch(tasks, len(streams), n_jobs, "shuffle")) as results:
+        with dispatch(tasks, len(streams), n_jobs, "shuffle") as results:
             observed, matches = next(results), 0
             for tried, error in enumerate(results, start=1):
                 matches += error <= observed + 1e-12
@@ -77,9 +76,9 @@ def _lowest_error(
     rules: dict[str, Any],
     table: Table,
     k: int,
-    stop: Stop,
     rng: np.random.Generator,
     shuffle: bool,
+    stop: Stop,
 ) -> float:
     if shuffle:
         table = Table(table.X, table.y[_shuffled_rows(table, rng)], table.units)
