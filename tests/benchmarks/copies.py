@@ -15,9 +15,9 @@ from scipy.special import log_ndtr, logsumexp, softmax
 from timing import side_by_side
 
 import smallsample as ss
-from smallsample.core import error, linear
+from smallsample.core import linear
 from smallsample.core.exponential import decay
-from smallsample.experiments import batch, batch_kernels
+from smallsample.experiments import batch
 from smallsample.grids import census, model
 from smallsample.restricted import em, em_kernels
 from smallsample.rules import descent, network_kernels, votes
@@ -69,22 +69,7 @@ def input_checks():
 
 
 def error_formulas():
-    def shared(planes, signs, centers, sigma):
-        W, b = planes[:, :-1], planes[:, -1:]
-        spreads = sigma * np.hypot.reduce(W, axis=1, keepdims=True)
-        weights = np.full(len(centers), 1 / len(centers))
-        return error.plane_errors(W @ centers.T + b, spreads, signs, weights)
-
     rng = np.random.default_rng(0)
-    planes = rng.normal(size=(64, 3))
-    yield row(
-        "batch_kernels.plane_errors",
-        "`error.plane_errors`",
-        "score a batch of planes",
-        lambda errors: errors(planes, DRAWN.cell_signs, DRAWN.centers, DRAWN.sigma),
-        (batch_kernels.plane_errors, shared),
-        calls=500,
-    )
     z, weights = rng.normal(10, 10, size=200), np.full(200, 1 / 200)
     yield row(
         "newton.log_error",

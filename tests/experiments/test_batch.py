@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import smallsample as ss
-from smallsample.experiments import batch, batch_kernels, engine
+from smallsample.experiments import batch, engine
 from smallsample.experiments.stopping import Stop
 
 SHAPES = [(2,), (3, 3), (2, 4), (3, 3, 3)]
@@ -56,9 +56,7 @@ def test_plane_errors_are_the_mixtures_own(shape):
         for plane, signs in zip(planes, sample.cell_signs, strict=True)
     ]
     for scale in (1e-200, 1.0, 1e200):
-        found = batch_kernels.plane_errors(
-            scale * planes, sample.cell_signs, sample.centers, 0.2
-        )
+        found = sample.plane_errors(scale * planes, slice(None))
         np.testing.assert_allclose(found, expected, rtol=1e-12)
 
 

@@ -28,10 +28,12 @@ def plane_errors(
     """Return ε for each of p planes, under a mixture of m components.
 
     `scores` holds w·μ_j + b and `spreads` holds √(wᵀ Σ_j w), both of shape (p, m).
-    `signs` and `weights` have shape (m,).
+    `signs` has that shape or (m,), and `weights` (m,). A constant classifier, with
+    w = 0, acts as a plane that is infinitely far away.
     """
-    z = signs * scores / spreads
-    return np.asarray(ndtr(-z) @ weights)
+    far = np.where(scores > 0, np.inf, -np.inf)
+    z = signs * np.divide(scores, spreads, out=far, where=spreads > 0)
+    return np.asarray(np.vecdot(ndtr(-z), weights))
 
 
 def spreads_along(normals: Floats, shapes: Floats) -> Floats:

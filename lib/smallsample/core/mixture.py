@@ -161,14 +161,10 @@ class LabeledMixture:
 
     def _errors(self, normals: Floats, offsets: Floats) -> Floats:
         size = np.abs(normals).max(axis=1)
-        constant = size == 0
-        size[constant] = 1
+        size[size == 0] = 1
         normals /= size[:, None]  # So that squaring cannot overflow or underflow.
         scores = normals @ self.centers.T + (offsets / size)[:, None]
         spreads = spreads_along(normals, self._shapes)
-        # A constant classifier acts as a plane that is infinitely far away.
-        scores[constant] = np.where(offsets[constant, None] > 0, np.inf, -np.inf)
-        spreads[constant] = 1
         return plane_errors(scores, spreads, 2.0 * self.labels - 1, self.weights)
 
     def error(self, classifier: Any) -> float:

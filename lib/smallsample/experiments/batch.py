@@ -1,7 +1,7 @@
 """Samples from labeled grids, a batch at a time.
 
 A *fit* is one trial: take a labeled grid, draw n points from its model, design a
-classifier from them, and find its true error. `run` does this for a few dozen fits at
+classifier from them, and find its true error. A few dozen fits are done at
 once: `draw` makes the samples, and `engine` designs and judges the classifiers. Each
 compiled loop is a few lines of `batch_kernels`.
 
@@ -10,16 +10,14 @@ complex rule pay?* `chi` chooses the grids and takes that mean.
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from smallsample.core.checks import Floats
+from smallsample.core.error import plane_errors
 from smallsample.experiments import batch_kernels, engine
-from smallsample.experiments.stopping import Stop
 from smallsample.grids.census import Grids
 from smallsample.grids.model import cell_centers
 
@@ -52,15 +50,24 @@ class Batch(engine.Draws):
         return self._queries
 
     def plane_errors(self, planes: Floats, fits: slice) -> Floats:
-        grid = self.cell_signs[fits], self.centers, self.sigma
-        return self._settled(batch_kernels.plane_errors(planes, *grid), fits)
+        W, b, cells = planes[:, :-1], planes[:, -1:], len(self.centers)
+        spreads = self.sigma * np.hypot.reduce(W, axis=1, keepdims=True, initial=0)
+        grid = self.cell_signs[fits], np.ones(cells)
+        errors = plane_errors(W @ self.centers.T + b, spreads, *grid) / cells
+        return self._settled(errors, fits)
 
     def query_errors(self, scores: Floats, fits: slice) -> Floats:
         labels = self.signs[fits], self.cell_signs[fits]
         return self._settled(batch_kernels.query_errors(scores, *labels), fits)
 
     def _settled(self, errors: Floats, fits: slice) -> Floats:
-        batch_kernels.settle_one_class(self.signs[fits], self.cell_signs[fits], errors)
+        """Whatever the rule, give a one-class sample the constant classifier's error.
+
+        The cells weigh equally, so that is the share of them with the other label.
+        """
+        signs = self.signs[fits]
+        for fit in np.flatnonzero(np.abs(signs.sum(axis=1)) == signs.shape[1]):
+            errors[fit] = np.mean(self.cell_signs[fits][fit] != signs[fit, 0])
         return errors
 
 
@@ -80,12 +87,3 @@ def draw(grids: Grids, sigma: float, n: int, rng: np.random.Generator) -> Batch:
     batch_kernels.label(grids.reshape(fits, cells), swaps, sources, cell_signs, signs)
     batch_kernels.place(centers, sigma, sources, X)
     return Batch(centers, sigma, cell_signs, X, signs, rng)
-
-
-def run(
-    rules: Mapping[str, Any], grids: Grids, sigma: float, n: int, key: Any, stop: Stop
-) -> Floats:
-    """Return the error of each fit (rows) for each rule (columns); `key` seeds them."""
-    for_data, for_rules = np.random.SeedSequence(key).spawn(2)
-    batch = draw(grids, sigma, n, np.random.default_rng(for_data))
-    return engine.run(rules, batch, for_rules, stop)

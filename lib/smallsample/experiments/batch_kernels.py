@@ -4,8 +4,6 @@ Each is a few lines of NumPy. But every NumPy call on a large array gives up Pyt
 global lock and queues to get it back, which leaves a second thread's core idle.
 """
 
-import math
-
 import numpy as np
 
 from smallsample.core.checks import Floats, Labels
@@ -73,46 +71,3 @@ def query_errors(scores: Floats, signs: Floats, cell_signs: Floats) -> Floats:
                 mistakes += one != (cell_signs[fit, cell] > 0)
         errors[fit] = mistakes / m
     return errors
-
-
-@kernel
-def plane_errors(
-    planes: Floats, cell_signs: Floats, centers: Floats, sigma: float
-) -> Floats:
-    """Return the exact error of each row (w, b) of `planes`, under that fit's labels.
-
-    This is the formula of `core.error` again, with Q(z) = erfc(z / √2) / 2. The
-    benchmark `copies` shows that compiling it pays.
-    """
-    cells, d = centers.shape
-    errors = np.empty(len(planes))
-    for fit in range(len(planes)):
-        length = total = 0.0
-        for axis in range(d):
-            length = math.hypot(length, planes[fit, axis])
-        spread, b = sigma * length, planes[fit, d]
-        for cell in range(cells):
-            height = 0.0
-            for axis in range(d):
-                height += planes[fit, axis] * centers[cell, axis]
-            z = (height + b) / spread if spread > 0 else np.inf if b > 0 else -np.inf
-            total += math.erfc(cell_signs[fit, cell] * z / math.sqrt(2)) / 2
-        errors[fit] = total / cells
-    return errors
-
-
-@kernel
-def settle_one_class(signs: Floats, cell_signs: Floats, errors: Floats) -> None:
-    """Whatever the rule, give a one-class sample the constant classifier's error.
-
-    The cells weigh equally, so that is the share of them with the other label. Many
-    scikit-learn classifiers refuse such a sample, and this treats all rules alike.
-    """
-    for fit in range(len(signs)):
-        others = wrong_cells = 0
-        for i in range(signs.shape[1]):
-            others += signs[fit, i] != signs[fit, 0]
-        for cell in range(cell_signs.shape[1]):
-            wrong_cells += cell_signs[fit, cell] != signs[fit, 0]
-        if others == 0:
-            errors[fit] = wrong_cells / cell_signs.shape[1]

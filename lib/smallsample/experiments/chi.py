@@ -3,7 +3,7 @@
 There are three averages, one inside another: over the configurations of complexity χ,
 over the samples of size n from each one's grid model, and over the test point. The
 first two are by simulation, and the last is exact for a hyperplane. `chi_errors` plans
-which configuration each fit uses, `batch` runs the fits, and `summary` averages them.
+which configuration each fit uses, `batch` draws the samples, and `summary` averages them.
 See *Does a complex rule pay?*
 """
 
@@ -183,7 +183,10 @@ def _plan(
 def _run(
     rules: dict[str, Any], plan: _Plan, sigma: float, n: int, key: list[int], stop: Stop
 ) -> tuple[_Plan, Floats]:
-    return plan, batch.run(rules, plan.grids, sigma, n, key, stop)
+    """Return the error of each fit (rows) for each rule (columns); `key` seeds them."""
+    for_data, for_rules = np.random.SeedSequence(key).spawn(2)
+    drawn = batch.draw(plan.grids, sigma, n, np.random.default_rng(for_data))
+    return plan, engine.run(rules, drawn, for_rules, stop)
 
 
 def _class_means(

@@ -158,9 +158,11 @@ class MixtureHyperplane(MixtureModel):
         plane = best_plane(centers, signs * weights, shapes, n_starts, rng)
         self.coef_, self.intercept_ = np.zeros((1, len(self._used))), plane[-1:]
         self.coef_[0, self._used] = w = plane[:-1]
-        scores, spreads = centers @ w + plane[-1], spreads_along(w[None], shapes)
-        with np.errstate(divide="ignore"):  # A constant classifier is infinitely far.
-            self.estimated_error_ = plane_errors(scores, spreads, signs, weights).item()
+        scores, spreads = (
+            w[None] @ centers.T + plane[-1],
+            spreads_along(w[None], shapes),
+        )
+        self.estimated_error_ = plane_errors(scores, spreads, signs, weights).item()
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -117,15 +117,11 @@ class ParzenHyperplane(Rule):
         weights *= costs[labels] / costs.max()
         signs, rng = 2.0 * labels - 1, checks.generator(self.random_state)
         (plane,), (sigma,) = self._solve(points[None], signs[None], weights[None], rng)
-        self.coef_, self.intercept_, self.sigma_ = (
-            plane[None, :-1],
-            plane[-1:],
-            float(sigma),
-        )
-        scores = points @ plane[:-1] + plane[-1] * (1 if self.coef_.any() else np.inf)
-        self.estimated_error_ = float(
-            plane_errors(scores, sigma, signs, weights) / weights.sum()
-        )
+        self.coef_, self.intercept_ = plane[None, :-1], plane[-1:]
+        self.sigma_ = float(sigma)
+        scores, spread = points @ plane[:-1] + plane[-1], sigma * self.coef_.any()
+        error = plane_errors(scores, spread, signs, weights)
+        self.estimated_error_ = float(error / weights.sum())
         return self
 
     def _solve(
@@ -139,9 +135,8 @@ class ParzenHyperplane(Rule):
         planes[:, :-1] /= units
         lengths = np.hypot.reduce(planes[:, :-1], axis=1, initial=0)
         lengths[lengths == 0] = 1  # A constant classifier.
-        return planes / lengths[
-            :, None
-        ], sigma / lengths if self.sigma == "auto" else sigma
+        planes /= lengths[:, None]
+        return planes, sigma / lengths if self.sigma == "auto" else sigma
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         return self._solve(X, signs, self._row_costs(self.class_weight, signs), rng)
