@@ -6,6 +6,7 @@ chance of that label. The best classifier is that mixture's Bayes classifier, an
 best hyperplane is its restricted Bayes classifier. *The best possible rule* proves it.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ _MOST_ROWS = 100_000
 _SIGMAS = 1e-6, 1e6
 
 
+@dataclass(repr=False, eq=False)
 class OptimalRule(Rule):
     """The best possible rule for a 3×3 or 3×3×3 `grid_model` whose labels are unknown.
 
@@ -69,12 +71,9 @@ class OptimalRule(Rule):
     [0.3, 0.5]
     """
 
-    def __init__(
-        self, sigma: float, chi: int | None = None, linear: bool = False
-    ) -> None:
-        self.sigma = sigma
-        self.chi = chi
-        self.linear = linear
+    sigma: float
+    chi: int | None = None
+    linear: bool = False
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         sigma = self._checked_sigma(X)
@@ -93,7 +92,7 @@ class OptimalRule(Rule):
     def _scores(self, design: Design, queries: Floats) -> Floats:
         mean_signs, centers, sigma, planes = design
         if planes is not None:
-            return np.asarray((planes[:, None, :-1] @ queries)[:, 0] + planes[:, -1:])
+            return super()._scores(design, queries)
         chances = posterior.cell_chances(queries, centers, sigma)
         return np.asarray((mean_signs[:, None] @ chances)[:, 0])
 
@@ -107,8 +106,7 @@ class OptimalRule(Rule):
         sigma = checks.positive("sigma", self.sigma)
         if not _SIGMAS[0] <= sigma <= _SIGMAS[1]:
             raise ValueError(f"sigma must be from 1e-6 to 1e6; got {sigma:g}.")
-        if not isinstance(self.linear, bool | np.bool_):
-            raise ValueError(f"linear must be True or False; got {self.linear!r}.")
+        checks.flag("linear", self.linear)
         if d not in (2, 3):
             raise ValueError(
                 f"X must have 2 or 3 features, for a 3×3 or 3×3×3 grid; got {d}."

@@ -144,10 +144,6 @@ class ParzenHyperplane(Rule):
     def _planes(self, design: Design) -> Floats:
         return np.asarray(design[0])
 
-    def _scores(self, design: Design, queries: Floats) -> Floats:
-        planes = design[0]
-        return np.asarray((planes[:, None, :-1] @ queries)[:, 0] + planes[:, -1:])
-
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return each row's distance to the plane, positive for ``classes_[1]``."""
         return np.asarray(self._query_points(X) @ self.coef_[0] + self.intercept_[0])

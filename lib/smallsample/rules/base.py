@@ -33,11 +33,11 @@ class Rule(BinaryClassifier):
         `queries` has shape (samples, d, m). Return scores of shape (samples, m),
         positive for sign 1. A score of 0 takes the label of the sample's first point.
 
-    A linear rule may add ``_planes(design)``, which returns a row (w, b) for each
-    sample, and its errors are then exact. You get `fit` and `predict`, as a batch of
-    one, and `chi_errors` runs your rule in batches, just as it runs the library's. If
-    you override `fit`, `predict` or `decision_function`, it calls those instead, one
-    sample at a time.
+    A linear rule may write ``_planes(design)`` in place of `_scores`. It returns a row
+    (w, b) for each sample, and the errors are then exact. You get `fit` and `predict`,
+    as a batch of one, and `chi_errors` runs your rule in batches, just as it runs the
+    library's. If you override `fit`, `predict` or `decision_function`, it calls those
+    instead, one sample at a time.
 
     Examples
     --------
@@ -72,7 +72,9 @@ class Rule(BinaryClassifier):
 
         The queries lie along the last axis so that a kernel can take several at a time.
         """
-        raise NotImplementedError(f"{type(self).__name__} must define _scores.")
+        if (planes := self._planes(design)) is None:
+            raise NotImplementedError(f"{type(self).__name__} must define _scores.")
+        return np.asarray((planes[:, None, :-1] @ queries)[:, 0] + planes[:, -1:])
 
     def _planes(self, design: Design) -> Floats | None:
         """Return a row (w, b) for each classifier, if they are hyperplanes."""

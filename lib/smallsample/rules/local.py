@@ -10,6 +10,7 @@ sample, without wild values. A constant feature is ignored, and does not count i
 """
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 import numpy as np
@@ -24,6 +25,7 @@ _MOST_NEIGHBORS = 1000
 _MOST_BINS = 10**6
 
 
+@dataclass(repr=False, eq=False)
 class NearestNeighbors(Rule):
     """Predict the majority label among the `k` nearest sample points.
 
@@ -45,8 +47,7 @@ class NearestNeighbors(Rule):
     array([0, 1])
     """
 
-    def __init__(self, k: int = 3) -> None:
-        self.k = k
+    k: int = 3
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         k = checks.count("k", self.k, most=_MOST_NEIGHBORS)
@@ -58,6 +59,7 @@ class NearestNeighbors(Rule):
         return votes.break_ties(tally, X, signs, queries)
 
 
+@dataclass(repr=False, eq=False)
 class MovingWindow(Rule):
     """Predict the majority label among the sample points within `radius`.
 
@@ -79,8 +81,7 @@ class MovingWindow(Rule):
     array([0, 1])
     """
 
-    def __init__(self, radius: float | Literal["auto"] = "auto") -> None:
-        self.radius = radius
+    radius: float | Literal["auto"] = "auto"
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         if not _is_auto(self.radius):
@@ -96,6 +97,7 @@ class MovingWindow(Rule):
         return votes.break_ties(tally, X, signs, queries)
 
 
+@dataclass(repr=False, eq=False)
 class GaussianKernel(Rule):
     """Let every sample point vote, with the weight ``exp(-distance² / h²)``.
 
@@ -118,8 +120,7 @@ class GaussianKernel(Rule):
     array([0, 1])
     """
 
-    def __init__(self, h: float | Literal["auto"] = "auto") -> None:
-        self.h = h
+    h: float | Literal["auto"] = "auto"
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         if not _is_auto(self.h):
@@ -135,6 +136,7 @@ class GaussianKernel(Rule):
         return votes.break_ties(tally, X, signs, queries)
 
 
+@dataclass(repr=False, eq=False)
 class CubicHistogram(Rule):
     """Predict the majority label among the sample points in the query's cube.
 
@@ -164,28 +166,23 @@ class CubicHistogram(Rule):
     array([0, 1])
     """
 
-    def __init__(
-        self,
-        bins: int | Literal["auto"] = "auto",
-        *,
-        offset: float = 0.0,
-        empty: str = "majority",
-        clip: bool = True,
-    ) -> None:
-        self.bins = bins
-        self.offset = offset
-        self.empty = empty
-        self.clip = clip
+    bins: int | Literal["auto"] = "auto"
+    _: KW_ONLY
+    offset: float = 0.0
+    empty: str = "majority"
+    clip: bool = True
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         offset = float(checks.floats("offset", self.offset, ndim=0))
         if not 0 <= offset < 1:
             raise ValueError(f"offset must be at least 0 and below 1; got {offset}.")
-        if not isinstance(self.clip, bool | np.bool_):
-            raise ValueError(f"clip must be True or False; got {self.clip!r}.")
         empty = checks.choice("empty", self.empty, ("majority", "nearest", "zero"))
         lean = {"majority": signs.sum(axis=1), "nearest": 0, "zero": -1}[empty]
-        settings = offset, self.clip, np.sign(lean).reshape(-1, 1) / 2
+        settings = (
+            offset,
+            checks.flag("clip", self.clip),
+            np.sign(lean).reshape(-1, 1) / 2,
+        )
         if not _is_auto(self.bins):
             return X, signs, checks.count("bins", self.bins, most=_MOST_BINS), *settings
         centers, spreads, d = _columns(X)

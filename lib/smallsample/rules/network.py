@@ -4,6 +4,8 @@ It checks the settings and draws the starts. `network_kernels` trains by L-BFGS 
 applies the network, and `descent` trains by the paper's steepest descent.
 """
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from smallsample.core import checks
@@ -18,6 +20,7 @@ _MOST_EPOCHS = 10**7
 _MOST_WEIGHTS = 2 * 10**6
 
 
+@dataclass(repr=False, eq=False)
 class NeuralNet(Rule):
     """A layer of tanh units, and a threshold on their weighted sum.
 
@@ -64,24 +67,13 @@ class NeuralNet(Rule):
     1.0
     """
 
-    solver, epochs = "lbfgs", 1000  # For a pickled network that does not record them.
-
-    def __init__(
-        self,
-        hidden: int = 2,
-        *,
-        decay: float = 0.25,
-        n_starts: int = 3,
-        solver: str = "lbfgs",
-        epochs: int = 1000,
-        random_state: Seed = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.decay = decay
-        self.n_starts = n_starts
-        self.solver = solver
-        self.epochs = epochs
-        self.random_state = random_state
+    hidden: int = 2
+    _: KW_ONLY
+    decay: float = 0.25
+    n_starts: int = 3
+    solver: str = "lbfgs"
+    epochs: int = 1000
+    random_state: Seed = 0
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         _, n, d = X.shape

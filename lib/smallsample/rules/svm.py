@@ -24,6 +24,7 @@ than points, `_solve_in_span` first restates the program in n dimensions.
 """
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -41,6 +42,7 @@ _STRAY = 100  # A point this many times the usual distance away is a stray.
 _FARTHEST = 1e9
 
 
+@dataclass(repr=False, eq=False)
 class LinearSVM(Rule):
     """The hyperplane that minimizes ``|w|²/2 + C Σ max(0, 1 - s(w·x + b))``.
 
@@ -73,11 +75,9 @@ class LinearSVM(Rule):
     0.12
     """
 
-    class_weight: ClassWeight = None  # For a pickle that lacks it.
-
-    def __init__(self, C: float = 100.0, *, class_weight: ClassWeight = None) -> None:
-        self.C = C
-        self.class_weight = class_weight
+    C: float = 100.0
+    _: KW_ONLY
+    class_weight: ClassWeight = None
 
     @property
     def coef_(self) -> Floats:
@@ -97,10 +97,6 @@ class LinearSVM(Rule):
             message = "LinearSVM did not converge; scale the features or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return planes[:, :-1], planes[:, -1]
-
-    def _scores(self, design: Design, queries: Floats) -> Floats:
-        W, b = design
-        return np.asarray(np.einsum("sd,sdm->sm", W, queries) + b[:, None])
 
     def _planes(self, design: Design) -> Floats:
         return np.column_stack(design)

@@ -1,6 +1,7 @@
 """A rule that picks its own parameter by cross-validation."""
 
 from collections.abc import Sequence, Sized
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ _MOST_VALUES = 1000
 _MOST_FOLDS = 10_000
 
 
+@dataclass(repr=False, eq=False)
 class Tuned(Rule):
     """Choose one parameter of a rule by cross-validation on the sample, then refit.
 
@@ -46,13 +48,11 @@ class Tuned(Rule):
     2
     """
 
-    def __init__(
-        self, rule: Rule, parameter: str, values: Sequence[Any], *, folds: int = 5
-    ) -> None:
-        self.rule = rule
-        self.parameter = parameter
-        self.values = values
-        self.folds = folds
+    rule: Rule
+    parameter: str
+    values: Sequence[Any]
+    _: KW_ONLY
+    folds: int = 5
 
     @property
     def best_value_(self) -> Any:
