@@ -100,10 +100,8 @@ def paired(
     >>> claims.paired([0.20, 0.31, 0.25], [0.24, 0.34, 0.29]).high < 0
     True
     """
-    a, b = (
-        checks.floats("first", first, ndim=1),
-        checks.floats("second", second, ndim=1),
-    )
+    a = checks.floats("first", first, ndim=1)
+    b = checks.floats("second", second, ndim=1)
     if a.shape != b.shape:
         raise ValueError(f"second must have first's shape, {a.shape}; got {b.shape}.")
     return interval(a - b, test_to_train=test_to_train)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from smallsample.claims.criteria import ALMOST_EVERY, NOISY_EVERY, Z95, Interval
 from smallsample.core import checks
@@ -140,7 +140,10 @@ def cases(
         return "replicated" if share >= quota else short
 
     if se is None:
-        exact = _truth_values("outcomes", outcomes)
+        if (exact := np.asarray(outcomes)).dtype != bool or exact.size == 0:
+            raise ValueError(
+                "outcomes must hold one or more values, each True or False."
+            )
         tally: dict[str, Any] = {"held": int(exact.sum()), "of": exact.size}
         ends = [exact.sum() / exact.size] * 2
     else:
@@ -235,13 +238,5 @@ def _noisy_tally(leads: ArrayLike, se: ArrayLike, theirs: ArrayLike) -> dict[str
 
 
 def _either(condition: Any, yes: str, no: str, criterion: str) -> Verdict:
-    if not isinstance(condition, bool | np.bool_):
-        raise ValueError(f"The condition must be True or False; got {condition!r}.")
-    return Verdict(yes if condition else no, criterion.rstrip("."))
-
-
-def _truth_values(name: str, values: ArrayLike) -> NDArray[np.bool_]:
-    array = np.asarray(values)
-    if array.dtype != bool or array.size == 0:
-        raise ValueError(f"{name} must hold one or more values, each True or False.")
-    return array
+    name = yes if checks.flag("The condition", condition) else no
+    return Verdict(name, criterion.rstrip("."))

@@ -120,6 +120,13 @@ def product(sizes: Mapping[str, int], *, most: int = MOST_NUMBERS) -> None:
         raise ValueError(f"{' × '.join(sizes)} may be at most {most:,}; got {given}.")
 
 
+def flag(name: str, value: Any) -> bool:
+    """Return True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False; got {value!r}.")
+    return bool(value)
+
+
 def choice(name: str, value: Any, options: Collection[str]) -> str:
     """Return one of the named options."""
     if not isinstance(value, str) or value not in options:

@@ -79,9 +79,9 @@ class LabeledMixture:
         self.weights = checks.proportions("weights", weights, length=m)
         if sum(shape is not None for shape in (sigma, covariances, variances)) != 1:
             raise ValueError("Give exactly one of sigma, covariances and variances.")
-        self.sigma = None if sigma is None else _checked_sigma(sigma, m)
+        self.sigma = None if sigma is None else _for_each("sigma", sigma, (m,))
         if variances is not None:
-            self.variances = _checked_variances(variances, m, d)
+            self.variances = _for_each("variances", variances, (m, d))
         if covariances is not None:
             self.covariances = _checked_covariances(covariances, m, d)
 
@@ -224,15 +224,11 @@ class LabeledMixture:
 
     def _place(self, noise: Floats, components: Labels) -> Floats:
         """Turn rows of standard normal noise into draws from the given components."""
-        if self.sigma is not None:
-            return self.centers[components] + self.sigma[components, None] * noise
-        if self.variances is not None:
-            return (
-                self.centers[components] + np.sqrt(self.variances)[components] * noise
-            )
-        assert self.covariances is not None
-        points = self.centers[components]
-        for j, root in enumerate(np.linalg.cholesky(self.covariances)):
+        points, shapes = self.centers[components], self._shapes
+        if shapes.ndim < 3:
+            spreads = shapes[:, None] if shapes.ndim == 1 else np.sqrt(shapes)
+            return np.asarray(points + spreads[components] * noise)
+        for j, root in enumerate(np.linalg.cholesky(shapes)):
             points[components == j] += noise[components == j] @ root.T
         return points
 
@@ -247,16 +243,10 @@ class LabeledMixture:
             squares = np.column_stack([(points - c) ** 2 @ (1 / v) for c, v in parts])
             log_volumes = np.log(self.variances).sum(axis=1) / 2
         else:
-            assert self.covariances is not None
-            roots = np.linalg.cholesky(self.covariances)
-            squares = np.column_stack(
-                [
-                    np.square((points - center) @ inverse.T).sum(axis=1)
-                    for center, inverse in zip(
-                        self.centers, np.linalg.inv(roots), strict=True
-                    )
-                ]
-            )
+            roots = np.linalg.cholesky(self._shapes)
+            parts = zip(self.centers, np.linalg.inv(roots), strict=True)
+            whitened = ((points - center) @ inverse.T for center, inverse in parts)
+            squares = np.column_stack([np.square(z).sum(axis=1) for z in whitened])
             log_volumes = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
         with np.errstate(divide="ignore"):  # A weight may be 0.
             log_peaks = np.log(self.weights) - log_volumes - d / 2 * np.log(2 * np.pi)
@@ -273,34 +263,21 @@ def _power_of_two(most: int) -> int:
     return 1 << max(most.bit_length() - 1, 0)
 
 
-def _checked_sigma(sigma: ArrayLike, m: int) -> Floats:
-    values = checks.floats("sigma", sigma)
-    if values.shape not in ((), (m,)):
-        raise ValueError(f"sigma must be a number or have shape ({m},), one each.")
-    if values.min() <= 0:
-        raise ValueError(f"sigma must be above 0; got {values.min()}.")
-    return np.full(m, values)
-
-
-def _checked_variances(variances: ArrayLike, m: int, d: int) -> Floats:
-    values = checks.floats("variances", variances)
-    if values.shape not in ((d,), (m, d)):
+def _for_each(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    """Return one for each component, given those or one for all."""
+    values = checks.floats(name, given)
+    if values.shape not in (shape, shape[1:]):
         raise ValueError(
-            f"variances must have shape {(m, d)} or {(d,)}; got {values.shape}."
+            f"{name} must have shape {shape} or {shape[1:]}; got {values.shape}."
         )
-    if values.min() <= 0:
-        raise ValueError(f"variances must be above 0; got {values.min()}.")
-    return np.full((m, d), values)
+    if len(shape) < 3 and values.min() <= 0:
+        raise ValueError(f"{name} must be above 0; got {values.min()}.")
+    return np.full(shape, values)
 
 
 def _checked_covariances(covariances: ArrayLike, m: int, d: int) -> Floats:
-    values = checks.floats("covariances", covariances)
-    if values.shape not in ((d, d), (m, d, d)):
-        raise ValueError(
-            f"covariances must have shape {(m, d, d)} or {(d, d)}; got {values.shape}."
-        )
     check_matrices(m, d)
-    values = np.full((m, d, d), values)
+    values = _for_each("covariances", covariances, (m, d, d))
     if np.abs(values - values.swapaxes(1, 2)).max() > 1e-8 * np.abs(values).max():
         raise ValueError("covariances must be symmetric.")
     try:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from smallsample.core import checks
 from smallsample.datasets.waveform import waveform_table
 
 # For each set, the columns that may serve as the label, and the value that is class 1.
@@ -91,16 +92,10 @@ def load_dataset(
     >>> X.shape, int(y.sum())
     ((38, 3051), 11)
     """
-    if not isinstance(name, str) or name not in _POSITIVE:
-        raise ValueError(f"name must be one of {list(_POSITIVE)}, got {name!r}.")
-    targets = _POSITIVE[name]
-    if not isinstance(target, str) or target not in targets:
-        raise ValueError(
-            f"target must be one of {list(targets)} for {name!r}, got {target!r}."
-        )
-    for argument, value in [("keep_missing", keep_missing), ("as_frame", as_frame)]:
-        if not isinstance(value, bool | np.bool_):
-            raise ValueError(f"{argument} must be True or False, got {value!r}.")
+    targets = _POSITIVE[checks.choice("name", name, _POSITIVE)]
+    checks.choice("target", target, targets)
+    checks.flag("keep_missing", keep_missing)
+    checks.flag("as_frame", as_frame)
 
     table = _read(name)
     if not keep_missing:

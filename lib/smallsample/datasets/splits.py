@@ -75,8 +75,7 @@ def split_dataset(
         raise ValueError(
             f"missing_rate must be from 0 to below 1; got {missing_rate!r}."
         )
-    if not isinstance(standardize, bool | np.bool_):
-        raise ValueError(f"standardize must be True or False; got {standardize!r}.")
+    checks.flag("standardize", standardize)
 
     rng = checks.generator(random_state)
     train, test = np.split(rng.permutation(len(y)), [n_train])

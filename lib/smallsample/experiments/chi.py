@@ -121,14 +121,10 @@ def chi_errors(
     sigma = checks.positive("sigma", sigma)
     n = checks.count("n", n, most=engine.MOST_ROWS)
     repeats = checks.count("repeats", repeats, most=_MOST_REPEATS)
-    if not isinstance(aggregate, bool | np.bool_):
-        raise ValueError(f"aggregate must be True or False; got {aggregate!r}.")
+    checks.flag("aggregate", aggregate)
     seed = int(checks.generator(random_state).integers(2**63))
     shape = checked_shape(shape, measure)
-    if checks.choice("sampler", sampler, ("uniform", *EXCLUSIONS)) == "uniform":
-        classes = _checked_classes(chi, census(shape, measure=measure))
-    else:
-        classes = _checked_costs(chi, measure, sampler)
+    classes = _checked_classes(chi, shape, measure, sampler)
     if not aggregate:
         rows = {"rules": len(rules), "classes": len(classes), "repeats": repeats}
         checks.product(rows, most=_MOST_TABLE_ROWS)
@@ -222,28 +218,23 @@ def _every_fit(
     return pd.concat(tables, ignore_index=True)[["rule", *fits, "error"]]
 
 
-def _checked_classes(chi: int | Iterable[int] | None, counts: pd.Series) -> list[int]:
-    known = counts.index.tolist()
-    asked = known if chi is None else chi if isinstance(chi, Iterable) else [chi]
-    classes = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
-    if not classes or not set(classes) <= set(known):
-        raise ValueError(f"chi must be one or more of {known}; got {chi!r}.")
-    return classes
-
-
-def _checked_costs(
-    chi: int | Iterable[int] | None, measure: str, sampler: str
+def _checked_classes(
+    chi: Any, shape: tuple[int, ...], measure: str, sampler: str
 ) -> list[int]:
     """Appendix B's sampler has no list of classes: it aims at any total of costs."""
-    if measure != "traces":
+    uniform = checks.choice("sampler", sampler, ("uniform", *EXCLUSIONS)) == "uniform"
+    if not uniform and measure != "traces":
         raise ValueError(
             f"measure must be 'traces' with sampler={sampler!r}; got {measure!r}."
         )
-    asked = [] if chi is None else chi if isinstance(chi, Iterable) else [chi]
-    costs = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
-    if not costs:
+    known = census(shape, measure=measure).index.tolist() if uniform else []
+    asked = known if chi is None else chi if isinstance(chi, Iterable) else [chi]
+    classes = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
+    if uniform and not (classes and set(classes) <= set(known)):
+        raise ValueError(f"chi must be one or more of {known}; got {chi!r}.")
+    if not classes:
         raise ValueError(
             f"chi must be given with sampler={sampler!r}, which may not reach every "
             "class."
         )
-    return costs
+    return classes

@@ -101,8 +101,7 @@ def learning_curves(
         most = min(engine.MOST_ROWS, _MOST_NUMBERS // d)
     sizes = checked_sizes(sizes, least=4, most=most)
     repeats = checks.count("repeats", repeats, least=2, most=MOST_REPEATS)
-    if not isinstance(aggregate, bool | np.bool_):
-        raise ValueError(f"aggregate must be True or False; got {aggregate!r}.")
+    checks.flag("aggregate", aggregate)
     seed = int(checks.generator(random_state).integers(2**63))
 
     batches = []
