@@ -197,14 +197,14 @@ def linear_algebra():
         lambda solve: many_times(solve, matrix, np.empty(4)),
         (solve_by_loops, solve_by_lapack),
     )
-    noise, spreads = rng.normal(size=(64, 3, 9)), np.full(9, 0.5)
+    starts = rng.normal(0, 0.5, (64, 3, 9))
+    inputs = np.ascontiguousarray(3 * DRAWN.X.mT - 1.5)
+    targets = DRAWN.signs * DRAWN.signs[:, :1]
     yield row(
         "network_kernels._dot",
         "a call of `linear.dot`",
         "train a batch by L-BFGS",
-        lambda code: code.train_all(
-            DRAWN.X, DRAWN.signs, 0.25, noise, spreads, *np.empty((2, 64, 2))
-        ),
+        lambda code: code.train_all(inputs, targets, 0.25, starts.copy()),
         (network_kernels, rebuilt(network_kernels, _dot=linear.dot)),
         calls=5,
         tolerance=1e-4,  # Rounding grows over 200 steps.

@@ -88,7 +88,14 @@ class NeuralNet(Rule):
         return _design_by_lbfgs(X, signs, hidden, decay, n_starts, rng)
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
-        return np.asarray(network_kernels.apply_all(*design, queries))
+        weights, center, scale, first = design
+        scores = network_kernels.apply_all(weights, _standard(queries, center, scale))
+        return np.asarray(scores * first[:, None])  # Training took that sign for 1.
+
+
+def _standard(columns: Floats, center: Floats, scale: Floats) -> Floats:
+    """Standardize each sample's points, which are given as columns."""
+    return np.ascontiguousarray((columns - center[:, :, None]) / scale[:, :, None])
 
 
 def _design_by_lbfgs(
@@ -109,14 +116,19 @@ def _design_by_lbfgs(
     p = len(spreads)
     searches = max(1, _WORK_AT_ONCE // (n * p))
     together = max(1, searches // n_starts)
-    center, scale = np.empty((2, samples, d))
+    # With mean 0 and variance 1, one size of start and one penalty suit any units.
+    center = X[:, 0] + (X - X[:, :1]).mean(axis=1)  # Exact for a constant feature.
+    spread = np.sqrt(((X - center[:, None]) ** 2).mean(axis=1))
+    scale = np.where(spread > 1e-12 * np.abs(center), spread, 1.0)
+    inputs, targets = _standard(X.mT, center, scale), signs * signs[:, :1]
     best = np.empty((samples, p + 1))
     for first in range(0, samples, together):
         some = slice(first, first + together)
         for done in range(0, n_starts, searches):
             shape = len(X[some]), min(searches, n_starts - done), p
-            problem = X[some], signs[some], decay, rng.standard_normal(shape), spreads
-            found = network_kernels.train_all(*problem, center[some], scale[some])
+            starts = rng.standard_normal(shape) * spreads
+            problem = inputs[some], targets[some], decay, starts
+            found = network_kernels.train_all(*problem)
             # Only a single sample's starts are ever divided.
             if done == 0 or found[0, p] < best[first, p]:
                 best[some] = found

@@ -193,81 +193,30 @@ def _add(a: Floats, factor: float, b: Floats) -> None:
 
 
 @kernel
-def train_all(
-    X: Floats,
-    signs: Floats,
-    decay: float,
-    noise: Floats,
-    spreads: Floats,
-    center: Floats,
-    scale: Floats,
-) -> Floats:
-    """Return each sample's best weights, and write its features' center and scale.
+def train_all(inputs: Floats, signs: Floats, decay: float, starts: Floats) -> Floats:
+    """Return for each sample the weights of its best search, and then their loss.
 
-    `X` has shape (samples, n, d), and `center` and `scale` (samples, d). A network has
-    p = hidden × (d + 2) + 1 weights. Each start is a row of `noise`, of shape (samples,
-    starts, p), times `spreads`, (p,). The result, (samples, p + 1), holds the weights
-    of the start that `_train` took to the least loss, and then that loss.
+    `inputs` has shape (samples, d, n), and `signs` (samples, n), each starting with 1.
+    `starts`, of shape (samples, searches, weights), is overwritten.
     """
-    (samples, n, d), (_, n_starts, p) = X.shape, noise.shape
-    best, weights = np.zeros((samples, p + 1)), np.empty(p)
-    inputs, targets = np.empty((d, n)), np.empty(n)
+    samples, searches, p = starts.shape
+    best = np.zeros((samples, p + 1))
     for s in range(samples):
-        _standardize(X[s], inputs, center[s], scale[s])
-        mixed = False
-        for i in range(n):  # As if the first label were 1, so the rule is symmetric.
-            targets[i] = signs[s, i] * signs[s, 0]
-            mixed |= targets[i] < 0
         best[s, p - 1], best[s, p] = 1.0, np.inf  # The answer for a one-class sample.
-        for start in range(n_starts if mixed else 0):
-            for j in range(p):
-                weights[j] = noise[s, start, j] * spreads[j]
-            loss = _train(weights, inputs, targets, decay)
+        for search in range(searches if signs[s].sum() < signs.shape[1] else 0):
+            loss = _train(starts[s, search], inputs[s], signs[s], decay)
             if loss < best[s, p]:
                 best[s, p] = loss
                 for j in range(p):
-                    best[s, j] = weights[j]
+                    best[s, j] = starts[s, search, j]
     return best
 
 
 @kernel
-def _standardize(X: Floats, inputs: Floats, center: Floats, scale: Floats) -> None:
-    """Write `X`, of shape (n, d), into `inputs` with mean 0 and variance 1.
-
-    Then one size of start and one penalty suit any units. `inputs` is transposed,
-    (d, n). A constant feature becomes 0, and its scale is 1.
-    """
-    n, d = X.shape
-    for k in range(d):
-        total = squares = 0.0
-        for i in range(n):
-            total += X[i, k] - X[0, k]  # Exactly 0 for a constant feature.
-        center[k] = X[0, k] + total / n
-        for i in range(n):
-            squares += (X[i, k] - center[k]) ** 2
-        spread = np.sqrt(squares / n)
-        scale[k] = spread if spread > 1e-12 * abs(center[k]) else 1.0
-        for i in range(n):
-            inputs[k, i] = (X[i, k] - center[k]) / scale[k]
-
-
-@kernel
-def apply_all(
-    weights: Floats, center: Floats, scale: Floats, first: Floats, queries: Floats
-) -> Floats:
-    """Return f at each sample's queries, times the sign of its `first` point.
-
-    That undoes the relabeling in `train_all`. `queries`, of shape (samples, d, m), is
-    standardized as its sample was, and the result has shape (samples, m).
-    """
-    samples, d, m = queries.shape
+def apply_all(weights: Floats, inputs: Floats) -> Floats:
+    """Return each sample's f, (samples, m), at `inputs` of shape (samples, d, m)."""
+    samples, d, m = inputs.shape
     scores, units = np.empty((samples, m)), np.empty((weights.shape[1] // (d + 2), m))
-    inputs = np.empty((d, m))
     for s in range(samples):
-        for k in range(d):
-            for j in range(m):
-                inputs[k, j] = (queries[s, k, j] - center[s, k]) / scale[s, k]
-        _forward(weights[s], inputs, units, scores[s])
-        for j in range(m):
-            scores[s, j] *= first[s]
+        _forward(weights[s], inputs[s], units, scores[s])
     return scores

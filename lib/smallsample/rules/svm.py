@@ -27,13 +27,13 @@ import warnings
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 from sklearn.exceptions import ConvergenceWarning
 
 from smallsample.core import checks
 from smallsample.core.checks import ClassWeight, Floats
 from smallsample.core.jit import REORDER, kernel
 from smallsample.core.linear import cholesky, gram, substitute
-from smallsample.core.span import RowSpan, typical_rows
 from smallsample.rules.base import Design, Rule
 
 _TOLERANCE = 1e-8
@@ -108,18 +108,31 @@ def _solve_in_span(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
     A part of w at right angles to every x_i - x_0 moves all scores alike, as b does,
     but adds to |w|². So the best w has none: it is the SVM of those differences'
     coordinates in their own span, which has n dimensions at most.
+
+    A QR factorization gives them; the Gram matrix would lose the small features. Q is
+    kept as n reflections and never formed, which is several times faster than NumPy's.
     """
     samples, n, d = X.shape
-    origins = typical_rows(X)
-    spans = [RowSpan(rows) for rows in X - origins[:, None]]
+    origins = _typical_rows(X)
+    factors = [lapack.dgeqrt(min(n, 16), rows.T)[:2] for rows in X - origins[:, None]]
+    coordinates = np.array([np.tril(packed[:n].T) for packed, _ in factors])
     small = np.zeros((samples, n + 1))
-    converged = _solve_directly(
-        np.array([s.coordinates for s in spans]), signs, C, small
-    )
-    for plane, span, found, origin in zip(planes, spans, small, origins, strict=True):
-        plane[:d] = span.lift(found[None, :n])[0]
+    converged = _solve_directly(coordinates, signs, C, small)
+    for plane, Q, found, origin in zip(planes, factors, small, origins, strict=True):
+        plane[:n] = found[:n]
+        plane[:d] = lapack.dgemqrt(*Q, plane[:d, None])[0][:, 0]
         plane[d] = found[n] - plane[:d] @ origin
     return converged
+
+
+def _typical_rows(X: Floats) -> Floats:
+    """Return each sample's row at the median distance from its mean.
+
+    A few far rows can drag the mean anywhere, but then lie at that distance's extremes.
+    """
+    offsets = X - X.mean(axis=1, keepdims=True)
+    order = np.einsum("sid,sid->si", offsets, offsets).argsort(axis=1)
+    return np.asarray(X[np.arange(len(X)), order[:, (X.shape[1] - 1) // 2]])
 
 
 def _solve_directly(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool:
@@ -131,7 +144,7 @@ def _solve_directly(X: Floats, signs: Floats, C: Floats, planes: Floats) -> bool
     """
     reach, unit = np.ones(signs.shape), C.max() ** -0.5
     if np.ptp(X) * np.sqrt(X.shape[2]) > _STRAY * unit:
-        offsets = X - (origins := typical_rows(X)[:, None])
+        offsets = X - (origins := _typical_rows(X)[:, None])
         distances = np.linalg.norm(offsets, axis=2)
         middle = -1 - np.count_nonzero(distances, axis=1) // 2
         usual = np.sort(distances)[np.arange(len(X)), middle].clip(unit)
