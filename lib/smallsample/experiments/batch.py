@@ -1,9 +1,9 @@
 """Samples from labeled grids, a batch at a time.
 
 A *fit* is one trial: take a labeled grid, draw n points from its model, design a
-classifier from them, and find its true error. A few dozen fits are done at
-once: `draw` makes the samples, and `engine` designs and judges the classifiers. Each
-compiled loop is a few lines of `batch_kernels`.
+classifier from them, and find its true error. A few dozen fits are done at once: `draw`
+makes the samples, and `engine` designs and judges the classifiers. Each compiled loop
+is a few lines of `batch_kernels`.
 
 The mean error of many fits, over the grids of one complexity, is the χ-error of *Does a
 complex rule pay?* `chi` chooses the grids and takes that mean.

@@ -3,8 +3,8 @@
 There are three averages, one inside another: over the configurations of complexity χ,
 over the samples of size n from each one's grid model, and over the test point. The
 first two are by simulation, and the last is exact for a hyperplane. `chi_errors` plans
-which configuration each fit uses, `batch` draws the samples, and `summary` averages them.
-See *Does a complex rule pay?*
+which configuration each fit uses, `batch` draws its sample, and `summary` averages the
+errors. See *Does a complex rule pay?*
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -45,14 +45,12 @@ def dispatch(
     ipython = sys.modules.get("IPython")  # Always loaded in a notebook.
     in_notebook = ipython is not None and ipython.get_ipython() is not None
     watched = in_notebook or (sys.stderr is not None and sys.stderr.isatty())
-    # Passing disable=False would override the user's TQDM_DISABLE.
-    quiet = {} if watched else {"disable": True}
+    look = {"total": total, "unit": unit, "delay": _PATIENCE, "leave": False}
+    if not watched:  # Passing disable=False would override the user's TQDM_DISABLE.
+        look["disable"] = True
     with stopping() as stop, interruptible():
         results = _results((delayed(task)(stop) for task in tasks), total, n_jobs)
-        bar = tqdm(
-            results, total=total, unit=unit, delay=_PATIENCE, leave=False, **quiet
-        )
-        with closing(results), bar:
+        with closing(results), tqdm(results, **look) as bar:
             yield iter(bar)
         stop.check()
 

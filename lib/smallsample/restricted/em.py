@@ -126,9 +126,8 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
         k = min(draws.shape[1], len(points))
         means = np.empty((len(draws) if k > 1 else 1, k, d))
         variances = np.maximum(em_kernels.spread_out(values, seen, draws, means), floor)
-        shapes = np.multiply.outer(
-            variances, np.eye(d) if kind == "full" else np.ones(d)
-        )
+        unit = np.eye(d) if kind == "full" else np.ones(d)
+        shapes = np.multiply.outer(variances, unit)
         starts = list(map(Density, np.full(means.shape[:2], 1 / k), means, shapes))
     best = None
     for density in starts:

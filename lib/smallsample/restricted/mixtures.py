@@ -158,10 +158,7 @@ class MixtureHyperplane(MixtureModel):
         plane = best_plane(centers, signs * weights, shapes, n_starts, rng)
         self.coef_, self.intercept_ = np.zeros((1, len(self._used))), plane[-1:]
         self.coef_[0, self._used] = w = plane[:-1]
-        scores, spreads = (
-            w[None] @ centers.T + plane[-1],
-            spreads_along(w[None], shapes),
-        )
+        scores, spreads = centers @ w + plane[-1], spreads_along(w[None], shapes)[0]
         self.estimated_error_ = plane_errors(scores, spreads, signs, weights).item()
         return self
 

@@ -118,13 +118,10 @@ class ParzenPolynomial(BinaryClassifier):
         size = float(np.sqrt(units).prod())
         search.points *= units / size
         powers = np.vander(units / size, degree + 1, increasing=True)
-        distance = search.measure(polynomial / np.outer(*powers), width, _REPORT_LINES)[
-            2
-        ]
-        self.sigma_, self.margin_ = (
-            float(sigma) * size,
-            max(0.0, distance) * radius * size,
-        )
+        restored = polynomial / np.outer(*powers)
+        distance = search.measure(restored, width, _REPORT_LINES)[2]
+        self.sigma_ = float(sigma) * size
+        self.margin_ = max(0.0, distance) * radius * size
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -116,10 +116,8 @@ def _crossings(
                 powers[line, j, k] = (
                     powers[line, j - 1, k] * math.cos(angle) if j else up
                 )
-    local, table = (
-        np.empty((degree + 1, degree + 1)),
-        np.empty((degree + 1, degree + 1)),
-    )
+    local = np.empty((degree + 1, degree + 1))
+    table = np.empty((degree + 1, degree + 1))
     roots, values = np.empty(degree + 1), np.empty(len(points))
     found, count = np.empty((len(points) * n_lines * degree, 5)), 0
     nearest = 1e9

@@ -178,11 +178,8 @@ class CubicHistogram(Rule):
             raise ValueError(f"offset must be at least 0 and below 1; got {offset}.")
         empty = checks.choice("empty", self.empty, ("majority", "nearest", "zero"))
         lean = {"majority": signs.sum(axis=1), "nearest": 0, "zero": -1}[empty]
-        settings = (
-            offset,
-            checks.flag("clip", self.clip),
-            np.sign(lean).reshape(-1, 1) / 2,
-        )
+        clip = checks.flag("clip", self.clip)
+        settings = offset, clip, np.sign(lean).reshape(-1, 1) / 2
         if not _is_auto(self.bins):
             return X, signs, checks.count("bins", self.bins, most=_MOST_BINS), *settings
         centers, spreads, d = _columns(X)

@@ -32,13 +32,10 @@ class Diagonal:
     """A mixture with `variances`, centered, and scaled by the pooled spreads."""
 
     def __init__(self, centers: Floats, masses: Floats, variances: Floats) -> None:
-        centers, masses, variances = (
-            a[masses != 0] for a in (centers, masses, variances)
-        )
-        self.weights, self.signs = (
-            np.abs(masses) / np.abs(masses).sum(),
-            np.sign(masses),
-        )
+        some = masses != 0
+        centers, masses, variances = centers[some], masses[some], variances[some]
+        self.weights = np.abs(masses) / np.abs(masses).sum()
+        self.signs = np.sign(masses)
         self.origin = centers[self.weights.argmax()]
         self.units = np.sqrt(self.weights @ variances)
         self.centers = (centers - self.origin) / self.units
