@@ -38,9 +38,7 @@ def classes():
 def ours(X, k, iterations):
     values = np.ascontiguousarray(X.T)
     model = np.full(k, 1 / k), X[:k].copy(), np.ones(X.shape[1])
-    history = climb_diagonal(
-        values, np.ones_like(values), *model, 1e-3, 0.0, iterations, -np.inf
-    )
+    history = climb_diagonal(values, None, *model, 1e-3, 0.0, iterations, -np.inf)
     assert len(history) == iterations + 1
     return model
 

@@ -4,8 +4,8 @@ import gc
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ContextDecorator, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -119,15 +119,15 @@ def part(function: Callable[..., Any]) -> Any:
     return compiled
 
 
-@contextmanager
-def interruptible() -> Iterator[None]:
+class interruptible(ContextDecorator):
     """Keep Ctrl-C a KeyboardInterrupt, which numba sometimes wraps in a SystemError."""
-    try:
-        yield
-    except SystemError as error:
-        cause: BaseException | None = error
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        cause = error
         while isinstance(cause, SystemError):
             cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
+        if cause is not error and isinstance(cause, KeyboardInterrupt):
             raise cause from None
-        raise

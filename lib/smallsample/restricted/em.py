@@ -15,13 +15,14 @@ never falls. It may stop at a local maximum, so we run it from several starts.
 d features and k components. The loops are in `em_kernels`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from smallsample.core.checks import Floats
 from smallsample.core.jit import interruptible
 from smallsample.restricted import em_kernels
+from smallsample.restricted.em_kernels import Model
 
 _CROWD = 20_000  # With more rows, restart on a sample and finish on them all.
 _WORK_AT_ONCE = 2**28  # Rows × features × components × iterations: under a second.
@@ -106,50 +107,46 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
     """
     d = points.shape[1]
     gaps = np.isnan(points)
-    if gaps.any():
+    if has_gaps := gaps.any():
         some = ~gaps.all(axis=1)  # An empty row has likelihood 1.
         points, gaps = points[some], gaps[some]
     if points.size == 0:
         return Fit(Density(np.ones(1), np.zeros((1, d)), np.ones(d)), np.zeros(1), True)
-    values = np.ascontiguousarray(np.where(gaps, 0, points).T)
-    seen = np.ascontiguousarray(~gaps.T, dtype=np.float64)
-    kind, floor, _, _, tol = settings
+    values = np.ascontiguousarray((np.where(gaps, 0, points) if has_gaps else points).T)
+    seen = np.ascontiguousarray(~gaps.T, dtype=np.float64) if has_gaps else None
+    kind, floor, prior_rows, max_iter, tol = settings
+    options = floor, prior_rows if kind == "diag" else 0.0, max_iter, tol
     if kind == "full":  # Neighbors with the same gaps share one matrix inverse.
         points = points[np.lexsort(gaps.T)]
 
+    def climb(model: Model) -> tuple[Model, Floats]:
+        weights, means, shape = model
+        if kind != "full":
+            return model, _climb_diagonal((values, seen, *model), *options)
+        density = Density(weights, means, np.diag(shape) if shape.ndim == 1 else shape)
+        return density, _climb_full(points, density, settings)
+
+    k = min(draws.shape[1], len(points))
+    problem = values, seen, draws[: None if k > 1 else 1, :k].copy(), options
     if len(points) > _CROWD:
         # Golden-ratio steps cover the rows evenly, and follow no period in their order.
         places = np.arange(_CROWD // 2) * 0.6180339887498949 % 1
         sample = points[(places * len(points)).astype(np.intp)]
-        starts = [fit_density(sample, draws, settings).density]
+        model, history = climb(fit_density(sample, draws, settings).density)
+    elif kind == "full" or values.size * draws.size * max_iter > _WORK_AT_ONCE:
+        model, history = em_kernels.best_run.py_func(*problem, climb)
     else:
-        k = min(draws.shape[1], len(points))
-        means = np.empty((len(draws) if k > 1 else 1, k, d))
-        variances = np.maximum(em_kernels.spread_out(values, seen, draws, means), floor)
-        unit = np.eye(d) if kind == "full" else np.ones(d)
-        shapes = np.multiply.outer(variances, unit)
-        starts = list(map(Density, np.full(means.shape[:2], 1 / k), means, shapes))
-    best = None
-    for density in starts:
-        if kind == "full":
-            history = _climb_full(points, density, settings)
-        else:
-            history = _climb_diagonal(values, seen, density, settings)
-        # The margin keeps rounding from choosing between runs that end alike.
-        if best is None or history[-1] > best.history[-1] + 1e-9 * len(points):
-            converged = history[-1] - history[-2] < tol * len(points)
-            best = Fit(density, history.copy(), converged)
-    assert best is not None
-    return best
+        model, history = em_kernels.best_run(*problem, None)
+    converged = history[-1] - history[-2] < tol * len(points)
+    return Fit(Density(*model), history.copy(), converged)
 
 
 def _climb_diagonal(
-    values: Floats, seen: Floats, density: Density, settings: Settings
+    arrays: tuple[Any, ...], floor: float, prior_rows: float, max_iter: int, tol: float
 ) -> Floats:
     """Run the kernel's EM in place, in stretches so short that Ctrl-C is heard."""
-    kind, floor, prior_rows, max_iter, tol = settings
-    problem = values, seen, *density, floor, prior_rows if kind == "diag" else 0.0
-    stretch = max(10, _WORK_AT_ONCE // max(values.size * len(density.weights), 1))
+    values, _, weights, *_ = problem = *arrays, floor, prior_rows
+    stretch = max(10, _WORK_AT_ONCE // (values.size * len(weights)))
     history = em_kernels.climb_diagonal(*problem, min(stretch, max_iter), tol)
     gain = tol * values.shape[1]
     while (left := max_iter + 1 - len(history)) and history[-1] - history[-2] >= gain:

@@ -3,17 +3,23 @@
 The spherical and diagonal model takes its rows as two (d, n) arrays, so that the inner
 loops run along the rows and vectorize: `values`, with 0 in each gap, and `seen`, which
 is 1 where a value was observed and 0 where it was not. Within one component its
-features are independent, so a gap simply drops out of every sum. `weights` has shape
-(k,), `means` (k, d), `variances` (d,) and `shares` (k, n).
+features are independent, so a gap simply drops out of every sum. With no gaps, `seen`
+may be None, and the compiler then leaves it out. `weights` has shape (k,), `means`
+(k, d), `variances` (d,) and `shares` (k, n).
 """
 
 import math
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from smallsample.core.checks import Floats
 from smallsample.core.exponential import decay
 from smallsample.core.jit import REORDER, kernel
+
+Seen: TypeAlias = Floats | None
+Model: TypeAlias = tuple[Floats, Floats, Floats]  # Weights, means and variances.
 
 _LOG_TWO_PI = math.log(2 * math.pi)
 NO_SUPPORT = 1e-100  # A mean with less weight than this behind it is left alone.
@@ -22,50 +28,47 @@ NO_SUPPORT = 1e-100  # A mean with less weight than this behind it is left alone
 # Allowed to reorder, the compiler moves the division into the inner loop.
 @kernel(fastmath={"contract"})
 def _squares(
-    values: Floats, seen: Floats, mean: Floats, variances: Floats, out: Floats
+    values: Floats, seen: Seen, mean: Floats, variances: Floats, out: Floats
 ) -> None:
     """Write each row's squared distance from `mean`, over its observed entries."""
     out[:] = 0.0
     for f in range(len(mean)):
         center, precision = mean[f], 1 / variances[f]
         for i in range(len(out)):
-            gap = values[f, i] - center
-            out[i] += seen[f, i] * precision * gap * gap
+            gap, shown = values[f, i] - center, 1.0 if seen is None else seen[f, i]
+            out[i] += shown * precision * gap * gap
 
 
 @kernel(fastmath=REORDER)
-def spread_out(values: Floats, seen: Floats, draws: Floats, means: Floats) -> Floats:
-    """Write a mean for each uniform draw, and return each start's variance about them.
+def spread_out(values: Floats, seen: Seen, draws: Floats, floor: float) -> Model:
+    """Return equal weights, a mean for each uniform draw, and the variances about them.
 
     This is k-means++: a row is picked with probability proportional to its squared
-    distance from the means so far. Its gaps take their features' averages. `draws` has
-    shape (starts, k), and `means` (starts, k, d).
+    distance from the means so far. Its gaps take their features' averages.
     """
     d, n = values.shape
-    average, unit, total = np.empty(d), np.ones(d), seen.sum()
-    for f in range(d):
-        average[f] = values[f].sum() / max(seen[f].sum(), 1.0)
-    variances, squares = np.empty(len(means)), np.empty(n)
-    for s in range(len(means)):
-        nearest = np.ones(n)
-        for j in range(means.shape[1]):
-            row, remaining = 0, draws[s, j] * nearest.sum() - nearest[0]
-            while remaining > 0 and row < n - 1:
-                row += 1
-                remaining -= nearest[row]
-            for f in range(d):
-                means[s, j, f] = values[f, row] if seen[f, row] else average[f]
-            _squares(values, seen, means[s, j], unit, squares)
-            for i in range(n):
-                nearest[i] = squares[i] if j == 0 else min(nearest[i], squares[i])
-        variances[s] = nearest.sum() / total
-    return variances
+    means, unit = np.empty((len(draws), d)), np.ones(d)
+    nearest, squares = np.ones(n), np.empty(n)
+    for j in range(len(draws)):
+        row, remaining = 0, draws[j] * nearest.sum() - nearest[0]
+        while remaining > 0 and row < n - 1:
+            row += 1
+            remaining -= nearest[row]
+        for f in range(d):
+            means[j, f] = values[f, row]
+            if seen is not None and not seen[f, row]:
+                means[j, f] = values[f].sum() / max(seen[f].sum(), 1.0)
+        _squares(values, seen, means[j], unit, squares)
+        for i in range(n):
+            nearest[i] = squares[i] if j == 0 else min(nearest[i], squares[i])
+    variance = max(nearest.sum() / (d * n if seen is None else seen.sum()), floor)
+    return np.full(len(draws), 1 / len(draws)), means, np.full(d, variance)
 
 
 @kernel(fastmath=REORDER)
 def _expect(
     values: Floats,
-    seen: Floats,
+    seen: Seen,
     weights: Floats,
     means: Floats,
     variances: Floats,
@@ -108,7 +111,7 @@ def _expect(
 
 @kernel(fastmath=REORDER)
 def _maximize(
-    values: Floats, seen: Floats, shares: Floats, weights: Floats, means: Floats
+    values: Floats, seen: Seen, shares: Floats, weights: Floats, means: Floats
 ) -> Floats:
     """The M step: update the weights and the means, and return each feature's scatter.
 
@@ -125,7 +128,8 @@ def _maximize(
         for j in range(k):
             center, support, first, second = means[j, f], 0.0, 0.0, 0.0
             for i in range(n):
-                share, gap = shares[j, i] * seen[f, i], values[f, i] - center
+                share = shares[j, i] * (1.0 if seen is None else seen[f, i])
+                gap = values[f, i] - center
                 support += share
                 first += share * gap
                 second += share * gap * gap
@@ -138,7 +142,7 @@ def _maximize(
 @kernel(fastmath=REORDER)
 def climb_diagonal(
     values: Floats,
-    seen: Floats,
+    seen: Seen,
     weights: Floats,
     means: Floats,
     variances: Floats,
@@ -155,7 +159,7 @@ def climb_diagonal(
     d, n = values.shape
     counts, shares = np.empty(d), np.empty((len(weights), n))
     for f in range(d):
-        counts[f] = seen[f].sum()
+        counts[f] = n if seen is None else seen[f].sum()
     history = np.empty(max_iter + 1)
     for t in range(max_iter + 1):
         objective = _expect(values, seen, weights, means, variances, shares)
@@ -163,7 +167,8 @@ def climb_diagonal(
             if f == 0 or prior_rows:
                 log_variance = math.log(variances[f])
             objective -= counts[f] * (_LOG_TWO_PI + log_variance) / 2
-            objective -= prior_rows * (log_variance + 1 / variances[f] - 1) / 2
+            if prior_rows:
+                objective -= prior_rows * (log_variance + 1 / variances[f] - 1) / 2
         history[t] = objective
         if t == max_iter or (t > 0 and objective - history[t - 1] < tol * n):
             break
@@ -173,6 +178,33 @@ def climb_diagonal(
             own = (scatter[f] + prior_rows) / (counts[f] + prior_rows)
             variances[f] = own if prior_rows else shared
     return history[: t + 1]
+
+
+@kernel
+def best_run(
+    values: Floats,
+    seen: Seen,
+    draws: Floats,
+    options: tuple[float, float, int, float],
+    climb: Callable[[Model], tuple[Model, Floats]] | None,
+) -> tuple[Model, Floats]:
+    """Start from each row of `draws`, and return the best run's model and history.
+
+    `options` are the last four arguments of `climb_diagonal`. Run as plain Python, this
+    can take another way to `climb`.
+    """
+    for s in range(len(draws)):
+        model = spread_out(values, seen, draws[s], options[0])
+        if climb is None:
+            history = climb_diagonal(values, seen, *(model + options))
+        else:
+            model, history = climb(model)
+        if s == 0:
+            best = model, history
+        # The margin keeps rounding from choosing between runs that end alike.
+        elif history[-1] > best[1][-1] + 1e-9 * values.shape[1]:
+            best = model, history
+    return best
 
 
 @kernel(fastmath=REORDER)

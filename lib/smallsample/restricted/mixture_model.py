@@ -53,7 +53,7 @@ class MixtureModel(BinaryClassifier):
         draws = rng.random((n_init, k))
 
         # EM works on centered features of variance near 1; `rescaled` undoes that.
-        points, spreads = (points - medians)[:, used], spreads[used]
+        points, spreads = (points - medians).compress(used, axis=1), spreads[used]
         if (np.abs(points) > 1e140).any() or spreads.min(initial=1) < 1e-140:
             raise ValueError(
                 "X must have features whose spread is 0 or from 1e-140 to 1e140."
@@ -68,7 +68,8 @@ class MixtureModel(BinaryClassifier):
         densities, histories = [], []
         for label, name in enumerate(self.classes_):
             own = labels == label
-            density, history, converged = em.fit_density(points[own], draws, settings)
+            rows = points.compress(own, axis=0)
+            density, history, converged = em.fit_density(rows, draws, settings)
             if not converged:
                 message = (
                     f"EM did not converge for class {name}; raise max_iter or tol."
