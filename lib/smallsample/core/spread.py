@@ -49,7 +49,8 @@ def class_spreads(X: Floats, signs: Floats, weights: Floats | None) -> Floats:
 
 def known_means(X: Floats) -> Floats:
     """Return the mean of each column of one sample without its gaps, or 0 if empty."""
-    known = np.isfinite(X)
+    if (known := np.isfinite(X)).all():
+        return np.asarray(X.sum(axis=0) / len(X))
     return np.asarray(np.where(known, X, 0).sum(axis=0) / np.maximum(known.sum(0), 1))
 
 

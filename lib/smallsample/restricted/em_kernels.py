@@ -73,21 +73,23 @@ def _expect(
     means: Floats,
     variances: Floats,
     shares: Floats,
+    peak: Floats,
+    total: Floats,
 ) -> float:
     """The E step: write r_ij into `shares`, and return the log-likelihood.
 
     Each row's largest log a_ij, its `peak`, is taken out before the exponential, so
     that the sum cannot underflow. The Gaussians' normalizing constant is the same for
-    every component and cancels from r_ij, so the caller adds it to the result.
+    every component and cancels from r_ij, so the caller adds it to the result. The last
+    two arguments are work space, of length n.
     """
     k, n = shares.shape
-    peak, total = np.full(n, -math.inf), np.zeros(n)
     for j in range(k):
         _squares(values, seen, means[j], variances, shares[j])
         log_weight = math.log(weights[j])
         for i in range(n):
             shares[j, i] = log_weight - shares[j, i] / 2
-            peak[i] = max(peak[i], shares[j, i])
+            peak[i] = max(peak[i], shares[j, i]) if j else shares[j, i]
     for j in range(k):
         for i in range(n):
             # The cap keeps denormal numbers, which are slow, out of the sums.
@@ -95,7 +97,7 @@ def _expect(
     decay(shares)
     for j in range(k):
         for i in range(n):
-            total[i] += shares[j, i]
+            total[i] = shares[j, i] + (total[i] if j else 0.0)
     for j in range(k):
         for i in range(n):
             shares[j, i] /= total[i]
@@ -123,7 +125,10 @@ def _maximize(
     k, n = shares.shape
     scatter = np.zeros(len(values))
     for j in range(k):
-        weights[j] = shares[j].sum() / n
+        size = 0.0
+        for i in range(n):
+            size += shares[j, i]
+        weights[j] = size / n
     for f in range(len(values)):  # Outermost, so that a feature stays in cache.
         for j in range(k):
             center, support, first, second = means[j, f], 0.0, 0.0, 0.0
@@ -133,6 +138,8 @@ def _maximize(
                 support += share
                 first += share * gap
                 second += share * gap * gap
+            if seen is None:  # The same sum, which the compiler then drops above.
+                support = weights[j] * n
             step = first / support if support > NO_SUPPORT else 0.0
             means[j, f] += step
             scatter[f] += second - first * step
@@ -160,9 +167,11 @@ def climb_diagonal(
     counts, shares = np.empty(d), np.empty((len(weights), n))
     for f in range(d):
         counts[f] = n if seen is None else seen[f].sum()
-    history = np.empty(max_iter + 1)
+    history, peak, total = np.empty(max_iter + 1), np.empty(n), np.empty(n)
     for t in range(max_iter + 1):
-        objective = _expect(values, seen, weights, means, variances, shares)
+        objective = _expect(
+            values, seen, weights, means, variances, shares, peak, total
+        )
         for f in range(d):
             if f == 0 or prior_rows:
                 log_variance = math.log(variances[f])

@@ -54,11 +54,12 @@ class MixtureModel(BinaryClassifier):
 
         # EM works on centered features of variance near 1; `rescaled` undoes that.
         points, spreads = (points - medians).compress(used, axis=1), spreads[used]
-        if (np.abs(points) > 1e140).any() or spreads.min(initial=1) < 1e-140:
+        sizes = np.abs(points)
+        if (sizes > 1e140).any() or spreads.min(initial=1) < 1e-140:
             raise ValueError(
                 "X must have features whose spread is 0 or from 1e-140 to 1e140."
             )
-        strays = _strays(points, spreads, settings.covariance_type)
+        strays = _strays(sizes, spreads, settings.covariance_type)
         has_strays = strays.any()
         usual = np.where(strays, np.nan, points) if has_strays else points
         origin = known_means(usual)
@@ -153,8 +154,8 @@ class MixtureModel(BinaryClassifier):
         return LabeledMixture(centers, labels, covariances=matrices, weights=weights)
 
 
-def _strays(offsets: Floats, spreads: Floats, covariance_type: str) -> np.ndarray:
-    """Return which `offsets` from the medians lie far out, as a code 99999 does.
+def _strays(sizes: Floats, spreads: Floats, covariance_type: str) -> np.ndarray:
+    """Return which distances from the medians are huge, as that of a code 99999 is.
 
     They are fitted like any other, often by a component of their own. But they must not
     set the units, or the floor and the prior would blur every other component.
@@ -162,9 +163,9 @@ def _strays(offsets: Floats, spreads: Floats, covariance_type: str) -> np.ndarra
     if covariance_type == "spherical" and len(spreads):
         # The others' scale judges a feature that is tiny, or mostly constant.
         others = np.sort(spreads)[(len(spreads) - 1) // 2]
-        varied = (np.abs(offsets) > 0).sum(axis=0) >= (offsets == 0).sum(axis=0)
+        varied = (sizes > 0).sum(axis=0) >= (sizes == 0).sum(axis=0)
         spreads = spreads.clip(others, np.where(varied, np.inf, 30 * others))
-    return np.asarray(np.abs(offsets) > _STRAY * spreads)
+    return np.asarray(sizes > _STRAY * spreads)
 
 
 def _swamped(density: em.Density, strays: np.ndarray) -> np.ndarray:
