@@ -99,6 +99,7 @@ def test_one_line_says_why_the_user_waits_and_only_then(fresh_kernel, capsys):
 
     double(1), double(1.5)
     assert gc.isenabled()
+    assert numba.types.Function.get_call_type.__module__.startswith("numba")
     out, err = capsys.readouterr()
     assert not out and "compiling" in err and err.count("\n") == 1
 

@@ -107,8 +107,10 @@ def tables_of_one_thread():
     "backend", ["sequential", "threading", "loky", "multiprocessing"]
 )
 def test_every_backend_returns_the_identical_tables(backend, tables_of_one_thread):
+    # loky's workers cannot import this file, and the others cannot take a lambda.
+    task = (lambda stop: os.getpid()) if backend == "loky" else process_id
     with joblib.parallel_config(backend=backend, n_jobs=2):
-        with dispatch.dispatch([process_id] * 4, 4, None) as results:
+        with dispatch.dispatch([task] * 4, 4, None) as results:
             workers = set(results)
         found = tables()
     assert (os.getpid() in workers) == (backend in ("sequential", "threading"))

@@ -256,3 +256,11 @@ def test_a_large_class_is_fitted_on_all_of_its_rows(kind):
     centers = model.fit(X, y).mixture_.centers
     np.testing.assert_allclose(centers[0], X[y == 0].mean(axis=0), atol=1e-9)
     assert np.diff(model.log_likelihoods_[0]).min() > -1e-6
+
+
+def test_the_mixture_is_that_of_the_latest_fit():
+    X, y = ss.grid_model([[0, 1], [1, 0]], 0.1).sample(40, random_state=0)
+    model = ss.MixtureBayes(covariance_type="spherical", random_state=0).fit(X, y)
+    first = model.set_params(covariance_type="full").mixture_
+    assert first.sigma is not None
+    assert model.fit(X + 10, y).mixture_.centers.min() > 9 > first.centers.max()

@@ -13,7 +13,7 @@ from typing import Any
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.types import Function, unliteral
+from numba.core.types.misc import unliteral
 
 
 class _Unoptimized(JITCodeLibrary):
@@ -47,7 +47,8 @@ class _Unoptimized(JITCodeLibrary):
         return super()._get_module_for_linking()
 
 
-_look_up = Function.get_call_type
+_Function: Any = numba.types.Function
+_look_up = _Function.get_call_type
 _remembered = cache(lambda *call: _look_up(*call, {}))
 
 
@@ -63,11 +64,11 @@ class KernelCompiler(Compiler):
     """Looks up each operator's type once. numba compiles one function at a time."""
 
     def compile_extra(self, function: Any) -> Any:
-        before, Function.get_call_type = Function.get_call_type, _call_type
+        before, _Function.get_call_type = _Function.get_call_type, _call_type
         try:
             return super().compile_extra(function)
         finally:
-            Function.get_call_type = before
+            _Function.get_call_type = before
 
 
 class _PartCompiler(KernelCompiler):

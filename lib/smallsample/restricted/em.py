@@ -145,7 +145,8 @@ def _climb_diagonal(
     arrays: tuple[Any, ...], floor: float, prior_rows: float, max_iter: int, tol: float
 ) -> Floats:
     """Run the kernel's EM in place, in stretches so short that Ctrl-C is heard."""
-    values, _, weights, *_ = problem = *arrays, floor, prior_rows
+    values, _, weights, _, _ = arrays
+    problem = *arrays, floor, prior_rows
     stretch = max(10, _WORK_AT_ONCE // (values.size * len(weights)))
     history = em_kernels.climb_diagonal(*problem, min(stretch, max_iter), tol)
     gain = tol * values.shape[1]

@@ -202,17 +202,16 @@ def best_run(
     `options` are the last four arguments of `climb_diagonal`. Run as plain Python, this
     can take another way to `climb`.
     """
+    highest = -math.inf
     for s in range(len(draws)):
         model = spread_out(values, seen, draws[s], options[0])
         if climb is None:
             history = climb_diagonal(values, seen, *(model + options))
         else:
             model, history = climb(model)
-        if s == 0:
-            best = model, history
         # The margin keeps rounding from choosing between runs that end alike.
-        elif history[-1] > best[1][-1] + 1e-9 * values.shape[1]:
-            best = model, history
+        if s == 0 or history[-1] > highest + 1e-9 * values.shape[1]:
+            best, highest = (model, history), history[-1]
     return best
 
 

@@ -92,7 +92,7 @@ class MixtureModel(BinaryClassifier):
         self.class_prior_ = np.bincount(labels) / len(labels)
         self.log_likelihoods_ = histories
         self.n_iter_ = max(map(len, histories)) - 1
-        vars(self).pop("mixture_", None)  # That of an earlier fit.
+        self.__dict__.pop("mixture_", None)  # That of an earlier fit.
         return rng
 
     def _components(self, labels: Labels) -> int:
@@ -150,7 +150,7 @@ class MixtureModel(BinaryClassifier):
             variances[:, used] = shapes
             return LabeledMixture(centers, labels, variances=variances, weights=weights)
         matrices = np.tile(np.eye(len(used)), (len(labels), 1, 1))
-        matrices[:, *np.ix_(used, used)] = shapes
+        matrices[:, np.outer(used, used)] = shapes.reshape(len(labels), -1)
         return LabeledMixture(centers, labels, covariances=matrices, weights=weights)
 
 
