@@ -15,9 +15,9 @@ from scipy.special import log_ndtr, logsumexp, softmax
 from timing import side_by_side
 
 import smallsample as ss
-from smallsample.core import error, linear
+from smallsample.core import linear
 from smallsample.core.exponential import decay
-from smallsample.experiments import batch, batch_kernels
+from smallsample.experiments import batch
 from smallsample.grids import census, model
 from smallsample.restricted import em, em_kernels
 from smallsample.rules import descent, network_kernels, votes
@@ -69,22 +69,7 @@ def input_checks():
 
 
 def error_formulas():
-    def shared(planes, signs, centers, sigma):
-        W, b = planes[:, :-1], planes[:, -1:]
-        spreads = sigma * np.hypot.reduce(W, axis=1, keepdims=True)
-        weights = np.full(len(centers), 1 / len(centers))
-        return error.plane_errors(W @ centers.T + b, spreads, signs, weights)
-
     rng = np.random.default_rng(0)
-    planes = rng.normal(size=(64, 3))
-    yield row(
-        "batch_kernels.plane_errors",
-        "`error.plane_errors`",
-        "score a batch of planes",
-        lambda errors: errors(planes, DRAWN.cell_signs, DRAWN.centers, DRAWN.sigma),
-        (batch_kernels.plane_errors, shared),
-        calls=500,
-    )
     z, weights = rng.normal(10, 10, size=200), np.full(200, 1 / 200)
     yield row(
         "newton.log_error",
@@ -212,14 +197,14 @@ def linear_algebra():
         lambda solve: many_times(solve, matrix, np.empty(4)),
         (solve_by_loops, solve_by_lapack),
     )
-    noise, spreads = rng.normal(size=(64, 3, 9)), np.full(9, 0.5)
+    starts = rng.normal(0, 0.5, (64, 3, 9))
+    inputs = np.ascontiguousarray(3 * DRAWN.X.mT - 1.5)
+    targets = DRAWN.signs * DRAWN.signs[:, :1]
     yield row(
         "network_kernels._dot",
         "a call of `linear.dot`",
         "train a batch by L-BFGS",
-        lambda code: code.train_all(
-            DRAWN.X, DRAWN.signs, 0.25, noise, spreads, *np.empty((2, 64, 2))
-        ),
+        lambda code: code.train_all(inputs, targets, 0.25, starts.copy()),
         (network_kernels, rebuilt(network_kernels, _dot=linear.dot)),
         calls=5,
         tolerance=1e-4,  # Rounding grows over 200 steps.

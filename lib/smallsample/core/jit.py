@@ -4,8 +4,8 @@ import gc
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ContextDecorator, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +14,7 @@ from typing import Any
 import numba
 from numba.core import caching, event
 
-from smallsample.core.parts import call_as_part
+from smallsample.core.parts import KernelCompiler, call_as_part
 
 # As `fastmath`, these let sums be reordered, so that they vectorize, and still keep NaN
 # and infinity meaningful.
@@ -98,7 +98,9 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = numba.njit(**_SETTINGS | options)(function)
+        compiled = numba.njit(
+            function, pipeline_class=KernelCompiler, **_SETTINGS | options
+        )
         with suppress(RuntimeError):  # No folder is writable: compile in every process.
             compiled._cache = _MendingCache(function)
         _notice.functions.add(function)
@@ -117,15 +119,15 @@ def part(function: Callable[..., Any]) -> Any:
     return compiled
 
 
-@contextmanager
-def interruptible() -> Iterator[None]:
+class interruptible(ContextDecorator):
     """Keep Ctrl-C a KeyboardInterrupt, which numba sometimes wraps in a SystemError."""
-    try:
-        yield
-    except SystemError as error:
-        cause: BaseException | None = error
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        cause = error
         while isinstance(cause, SystemError):
             cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
+        if cause is not error and isinstance(cause, KeyboardInterrupt):
             raise cause from None
-        raise

@@ -3,12 +3,11 @@
 There are three averages, one inside another: over the configurations of complexity χ,
 over the samples of size n from each one's grid model, and over the test point. The
 first two are by simulation, and the last is exact for a hyperplane. `chi_errors` plans
-which configuration each fit uses, `batch` runs the fits, and `summary` averages them.
-See *Does a complex rule pay?*
+which configuration each fit uses, `batch` draws its sample, and `summary` averages the
+errors. See *Does a complex rule pay?*
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -18,8 +17,8 @@ import pandas as pd
 from smallsample.core import checks
 from smallsample.core.checks import Floats, Labels, Seed
 from smallsample.experiments import batch, engine
-from smallsample.experiments.dispatch import check_n_jobs, dispatch
-from smallsample.experiments.stopping import Stop, stopping
+from smallsample.experiments.dispatch import dispatch
+from smallsample.experiments.stopping import Stop
 from smallsample.experiments.summary import Tally, tabulate
 from smallsample.grids.census import Grids, census, checked_shape, decode, members
 from smallsample.grids.sampling import EXCLUSIONS, trace_codes
@@ -122,22 +121,17 @@ def chi_errors(
     sigma = checks.positive("sigma", sigma)
     n = checks.count("n", n, most=engine.MOST_ROWS)
     repeats = checks.count("repeats", repeats, most=_MOST_REPEATS)
-    if not isinstance(aggregate, bool | np.bool_):
-        raise ValueError(f"aggregate must be True or False; got {aggregate!r}.")
-    check_n_jobs(n_jobs)
+    checks.flag("aggregate", aggregate)
     seed = int(checks.generator(random_state).integers(2**63))
     shape = checked_shape(shape, measure)
-    if checks.choice("sampler", sampler, ("uniform", *EXCLUSIONS)) == "uniform":
-        classes = _checked_classes(chi, census(shape, measure=measure))
-    else:
-        classes = _checked_costs(chi, measure, sampler)
+    classes = _checked_classes(chi, shape, measure, sampler)
     if not aggregate:
         rows = {"rules": len(rules), "classes": len(classes), "repeats": repeats}
         checks.product(rows, most=_MOST_TABLE_ROWS)
     size = int(np.clip(_BATCH_POINTS // n, 1, _BATCH_FITS))
     starts = range(0, repeats, size)
 
-    def tasks(stop: Stop) -> Iterator[Callable[[], tuple[_Plan, Floats]]]:
+    def tasks() -> Iterator[Callable[[Stop], tuple[_Plan, Floats]]]:
         for c in classes:
             rng = np.random.default_rng([seed, c])
             if sampler == "uniform":
@@ -149,10 +143,9 @@ def chi_errors(
                 fits = np.arange(start, min(start + size, repeats))
                 plan = _plan(c, fits, chosen, repeats, shape)
                 key = [seed, c, 1 + start]
-                yield partial(_run, classifiers, plan, sigma, n, key, stop)
+                yield partial(_run, classifiers, plan, sigma, n, key)
 
-    total = len(classes) * len(starts)
-    with stopping() as stop, closing(dispatch(tasks(stop), total, n_jobs)) as results:
+    with dispatch(tasks(), len(classes) * len(starts), n_jobs) as results:
         if aggregate:
             return _class_means(list(rules), results, repeats)
         return _every_fit(list(rules), results)
@@ -186,7 +179,10 @@ def _plan(
 def _run(
     rules: dict[str, Any], plan: _Plan, sigma: float, n: int, key: list[int], stop: Stop
 ) -> tuple[_Plan, Floats]:
-    return plan, batch.run(rules, plan.grids, sigma, n, key, stop)
+    """Return the error of each fit (rows) for each rule (columns); `key` seeds them."""
+    for_data, for_rules = np.random.SeedSequence(key).spawn(2)
+    drawn = batch.draw(plan.grids, sigma, n, np.random.default_rng(for_data))
+    return plan, engine.run(rules, drawn, for_rules, stop)
 
 
 def _class_means(
@@ -222,28 +218,23 @@ def _every_fit(
     return pd.concat(tables, ignore_index=True)[["rule", *fits, "error"]]
 
 
-def _checked_classes(chi: int | Iterable[int] | None, counts: pd.Series) -> list[int]:
-    known = counts.index.tolist()
-    asked = known if chi is None else chi if isinstance(chi, Iterable) else [chi]
-    classes = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
-    if not classes or not set(classes) <= set(known):
-        raise ValueError(f"chi must be one or more of {known}; got {chi!r}.")
-    return classes
-
-
-def _checked_costs(
-    chi: int | Iterable[int] | None, measure: str, sampler: str
+def _checked_classes(
+    chi: Any, shape: tuple[int, ...], measure: str, sampler: str
 ) -> list[int]:
     """Appendix B's sampler has no list of classes: it aims at any total of costs."""
-    if measure != "traces":
+    uniform = checks.choice("sampler", sampler, ("uniform", *EXCLUSIONS)) == "uniform"
+    if not uniform and measure != "traces":
         raise ValueError(
             f"measure must be 'traces' with sampler={sampler!r}; got {measure!r}."
         )
-    asked = [] if chi is None else chi if isinstance(chi, Iterable) else [chi]
-    costs = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
-    if not costs:
+    known = census(shape, measure=measure).index.tolist() if uniform else []
+    asked = known if chi is None else chi if isinstance(chi, Iterable) else [chi]
+    classes = sorted({checks.count("chi", c, most=_MOST_CHI) for c in asked})
+    if uniform and not (classes and set(classes) <= set(known)):
+        raise ValueError(f"chi must be one or more of {known}; got {chi!r}.")
+    if not classes:
         raise ValueError(
             f"chi must be given with sampler={sampler!r}, which may not reach every "
             "class."
         )
-    return costs
+    return classes

@@ -3,17 +3,23 @@
 The spherical and diagonal model takes its rows as two (d, n) arrays, so that the inner
 loops run along the rows and vectorize: `values`, with 0 in each gap, and `seen`, which
 is 1 where a value was observed and 0 where it was not. Within one component its
-features are independent, so a gap simply drops out of every sum. `weights` has shape
-(k,), `means` (k, d), `variances` (d,) and `shares` (k, n).
+features are independent, so a gap simply drops out of every sum. With no gaps, `seen`
+may be None, and the compiler then leaves it out. `weights` has shape (k,), `means`
+(k, d), `variances` (d,) and `shares` (k, n).
 """
 
 import math
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from smallsample.core.checks import Floats
 from smallsample.core.exponential import decay
 from smallsample.core.jit import REORDER, kernel
+
+Seen: TypeAlias = Floats | None
+Model: TypeAlias = tuple[Floats, Floats, Floats]  # Weights, means and variances.
 
 _LOG_TWO_PI = math.log(2 * math.pi)
 NO_SUPPORT = 1e-100  # A mean with less weight than this behind it is left alone.
@@ -22,25 +28,23 @@ NO_SUPPORT = 1e-100  # A mean with less weight than this behind it is left alone
 # Allowed to reorder, the compiler moves the division into the inner loop.
 @kernel(fastmath={"contract"})
 def _squares(
-    values: Floats, seen: Floats, mean: Floats, variances: Floats, out: Floats
+    values: Floats, seen: Seen, mean: Floats, variances: Floats, out: Floats
 ) -> None:
     """Write each row's squared distance from `mean`, over its observed entries."""
     out[:] = 0.0
     for f in range(len(mean)):
         center, precision = mean[f], 1 / variances[f]
         for i in range(len(out)):
-            gap = values[f, i] - center
-            out[i] += seen[f, i] * precision * gap * gap
+            gap, shown = values[f, i] - center, 1.0 if seen is None else seen[f, i]
+            out[i] += shown * precision * gap * gap
 
 
 @kernel(fastmath=REORDER)
-def spread_out(
-    values: Floats, seen: Floats, center: Floats, draws: Floats, floor: float
-) -> tuple[Floats, Floats, Floats]:
+def spread_out(values: Floats, seen: Seen, draws: Floats, floor: float) -> Model:
     """Return equal weights, a mean for each uniform draw, and the variances about them.
 
     This is k-means++: a row is picked with probability proportional to its squared
-    distance from the means so far. Its gaps are filled from `center`.
+    distance from the means so far. Its gaps take their features' averages.
     """
     d, n = values.shape
     means, unit = np.empty((len(draws), d)), np.ones(d)
@@ -51,37 +55,41 @@ def spread_out(
             row += 1
             remaining -= nearest[row]
         for f in range(d):
-            means[j, f] = values[f, row] if seen[f, row] else center[f]
+            means[j, f] = values[f, row]
+            if seen is not None and not seen[f, row]:
+                means[j, f] = values[f].sum() / max(seen[f].sum(), 1.0)
         _squares(values, seen, means[j], unit, squares)
         for i in range(n):
             nearest[i] = squares[i] if j == 0 else min(nearest[i], squares[i])
-    variance = max(nearest.sum() / seen.sum(), floor)
+    variance = max(nearest.sum() / (d * n if seen is None else seen.sum()), floor)
     return np.full(len(draws), 1 / len(draws)), means, np.full(d, variance)
 
 
 @kernel(fastmath=REORDER)
 def _expect(
     values: Floats,
-    seen: Floats,
+    seen: Seen,
     weights: Floats,
     means: Floats,
     variances: Floats,
     shares: Floats,
+    peak: Floats,
+    total: Floats,
 ) -> float:
     """The E step: write r_ij into `shares`, and return the log-likelihood.
 
     Each row's largest log a_ij, its `peak`, is taken out before the exponential, so
     that the sum cannot underflow. The Gaussians' normalizing constant is the same for
-    every component and cancels from r_ij, so the caller adds it to the result.
+    every component and cancels from r_ij, so the caller adds it to the result. The last
+    two arguments are work space, of length n.
     """
     k, n = shares.shape
-    peak, total = np.full(n, -math.inf), np.zeros(n)
     for j in range(k):
         _squares(values, seen, means[j], variances, shares[j])
         log_weight = math.log(weights[j])
         for i in range(n):
             shares[j, i] = log_weight - shares[j, i] / 2
-            peak[i] = max(peak[i], shares[j, i])
+            peak[i] = max(peak[i], shares[j, i]) if j else shares[j, i]
     for j in range(k):
         for i in range(n):
             # The cap keeps denormal numbers, which are slow, out of the sums.
@@ -89,21 +97,23 @@ def _expect(
     decay(shares)
     for j in range(k):
         for i in range(n):
-            total[i] += shares[j, i]
+            total[i] = shares[j, i] + (total[i] if j else 0.0)
     for j in range(k):
         for i in range(n):
             shares[j, i] /= total[i]
-    log_likelihood, product = peak.sum(), 1.0
-    for i in range(n):  # Each total is from 1 to k, so many can share one logarithm.
-        product *= total[i]
-        if product > 1e200:
-            log_likelihood, product = log_likelihood + math.log(product), 1.0
-    return log_likelihood + math.log(product)
+    log_likelihood = 0.0
+    for start in range(0, n, 128):  # A total is from 1 to k, so many share a logarithm.
+        product = 1.0
+        for i in range(np.uint64(start), np.uint64(min(start + 128, n))):
+            product *= total[i]
+            log_likelihood += peak[i]
+        log_likelihood += math.log(product)
+    return log_likelihood
 
 
 @kernel(fastmath=REORDER)
 def _maximize(
-    values: Floats, seen: Floats, shares: Floats, weights: Floats, means: Floats
+    values: Floats, seen: Seen, shares: Floats, weights: Floats, means: Floats
 ) -> Floats:
     """The M step: update the weights and the means, and return each feature's scatter.
 
@@ -115,15 +125,21 @@ def _maximize(
     k, n = shares.shape
     scatter = np.zeros(len(values))
     for j in range(k):
-        weights[j] = shares[j].sum() / n
+        size = 0.0
+        for i in range(n):
+            size += shares[j, i]
+        weights[j] = size / n
     for f in range(len(values)):  # Outermost, so that a feature stays in cache.
         for j in range(k):
             center, support, first, second = means[j, f], 0.0, 0.0, 0.0
             for i in range(n):
-                share, gap = shares[j, i] * seen[f, i], values[f, i] - center
+                share = shares[j, i] * (1.0 if seen is None else seen[f, i])
+                gap = values[f, i] - center
                 support += share
                 first += share * gap
                 second += share * gap * gap
+            if seen is None:  # The same sum, which the compiler then drops above.
+                support = weights[j] * n
             step = first / support if support > NO_SUPPORT else 0.0
             means[j, f] += step
             scatter[f] += second - first * step
@@ -133,7 +149,7 @@ def _maximize(
 @kernel(fastmath=REORDER)
 def climb_diagonal(
     values: Floats,
-    seen: Floats,
+    seen: Seen,
     weights: Floats,
     means: Floats,
     variances: Floats,
@@ -150,14 +166,18 @@ def climb_diagonal(
     d, n = values.shape
     counts, shares = np.empty(d), np.empty((len(weights), n))
     for f in range(d):
-        counts[f] = seen[f].sum()
-    history = np.empty(max_iter + 1)
+        counts[f] = n if seen is None else seen[f].sum()
+    history, peak, total = np.empty(max_iter + 1), np.empty(n), np.empty(n)
     for t in range(max_iter + 1):
-        objective = _expect(values, seen, weights, means, variances, shares)
+        objective = _expect(
+            values, seen, weights, means, variances, shares, peak, total
+        )
         for f in range(d):
-            log_variance = math.log(variances[f])
+            if f == 0 or prior_rows:
+                log_variance = math.log(variances[f])
             objective -= counts[f] * (_LOG_TWO_PI + log_variance) / 2
-            objective -= prior_rows * (log_variance + 1 / variances[f] - 1) / 2
+            if prior_rows:
+                objective -= prior_rows * (log_variance + 1 / variances[f] - 1) / 2
         history[t] = objective
         if t == max_iter or (t > 0 and objective - history[t - 1] < tol * n):
             break
@@ -167,6 +187,32 @@ def climb_diagonal(
             own = (scatter[f] + prior_rows) / (counts[f] + prior_rows)
             variances[f] = own if prior_rows else shared
     return history[: t + 1]
+
+
+@kernel
+def best_run(
+    values: Floats,
+    seen: Seen,
+    draws: Floats,
+    options: tuple[float, float, int, float],
+    climb: Callable[[Model], tuple[Model, Floats]] | None,
+) -> tuple[Model, Floats]:
+    """Start from each row of `draws`, and return the best run's model and history.
+
+    `options` are the last four arguments of `climb_diagonal`. Run as plain Python, this
+    can take another way to `climb`.
+    """
+    highest = -math.inf
+    for s in range(len(draws)):
+        model = spread_out(values, seen, draws[s], options[0])
+        if climb is None:
+            history = climb_diagonal(values, seen, *(model + options))
+        else:
+            model, history = climb(model)
+        # The margin keeps rounding from choosing between runs that end alike.
+        if s == 0 or history[-1] > highest + 1e-9 * values.shape[1]:
+            best, highest = (model, history), history[-1]
+    return best
 
 
 @kernel(fastmath=REORDER)

@@ -22,7 +22,6 @@ from smallsample.core.checks import Floats, Seed
 from smallsample.core.estimator import BinaryClassifier
 from smallsample.core.jit import interruptible
 from smallsample.core.mixture import LabeledMixture
-from smallsample.core.spread import column_medians
 from smallsample.restricted import rays
 from smallsample.restricted.parzen import smoothing
 from smallsample.solver.cloud import bulk
@@ -97,7 +96,7 @@ class ParzenPolynomial(BinaryClassifier):
             raise ValueError(f"X must have at most {MAX_ROWS} rows; it has {n}.")
         signs = 2.0 * labels - 1
         (units,), (sigma,) = smoothing(self.sigma, points[None], signs[None])
-        origin = column_medians(points)
+        origin = np.median(points, axis=0)
         standard = (points - origin) / units
         if self.sigma == "auto":  # Even rounding could move so flat a minimum.
             standard = standard.round(7)
@@ -119,13 +118,10 @@ class ParzenPolynomial(BinaryClassifier):
         size = float(np.sqrt(units).prod())
         search.points *= units / size
         powers = np.vander(units / size, degree + 1, increasing=True)
-        distance = search.measure(polynomial / np.outer(*powers), width, _REPORT_LINES)[
-            2
-        ]
-        self.sigma_, self.margin_ = (
-            float(sigma) * size,
-            max(0.0, distance) * radius * size,
-        )
+        restored = polynomial / np.outer(*powers)
+        distance = search.measure(restored, width, _REPORT_LINES)[2]
+        self.sigma_ = float(sigma) * size
+        self.margin_ = max(0.0, distance) * radius * size
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -4,6 +4,8 @@ It checks the settings and draws the starts. `network_kernels` trains by L-BFGS 
 applies the network, and `descent` trains by the paper's steepest descent.
 """
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 
 from smallsample.core import checks
@@ -18,6 +20,7 @@ _MOST_EPOCHS = 10**7
 _MOST_WEIGHTS = 2 * 10**6
 
 
+@dataclass(repr=False, eq=False)
 class NeuralNet(Rule):
     """A layer of tanh units, and a threshold on their weighted sum.
 
@@ -64,24 +67,13 @@ class NeuralNet(Rule):
     1.0
     """
 
-    solver, epochs = "lbfgs", 1000  # For a pickled network that does not record them.
-
-    def __init__(
-        self,
-        hidden: int = 2,
-        *,
-        decay: float = 0.25,
-        n_starts: int = 3,
-        solver: str = "lbfgs",
-        epochs: int = 1000,
-        random_state: Seed = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.decay = decay
-        self.n_starts = n_starts
-        self.solver = solver
-        self.epochs = epochs
-        self.random_state = random_state
+    hidden: int = 2
+    _: KW_ONLY
+    decay: float = 0.25
+    n_starts: int = 3
+    solver: str = "lbfgs"
+    epochs: int = 1000
+    random_state: Seed = 0
 
     def _design(self, X: Floats, signs: Floats, rng: np.random.Generator) -> Design:
         _, n, d = X.shape
@@ -96,7 +88,14 @@ class NeuralNet(Rule):
         return _design_by_lbfgs(X, signs, hidden, decay, n_starts, rng)
 
     def _scores(self, design: Design, queries: Floats) -> Floats:
-        return np.asarray(network_kernels.apply_all(*design, queries))
+        weights, center, scale, first = design
+        scores = network_kernels.apply_all(weights, _standard(queries, center, scale))
+        return np.asarray(scores * first[:, None])  # Training took that sign for 1.
+
+
+def _standard(columns: Floats, center: Floats, scale: Floats) -> Floats:
+    """Standardize each sample's points, which are given as columns."""
+    return np.ascontiguousarray((columns - center[:, :, None]) / scale[:, :, None])
 
 
 def _design_by_lbfgs(
@@ -117,14 +116,19 @@ def _design_by_lbfgs(
     p = len(spreads)
     searches = max(1, _WORK_AT_ONCE // (n * p))
     together = max(1, searches // n_starts)
-    center, scale = np.empty((2, samples, d))
+    # With mean 0 and variance 1, one size of start and one penalty suit any units.
+    center = X[:, 0] + (X - X[:, :1]).mean(axis=1)  # Exact for a constant feature.
+    spread = np.sqrt(((X - center[:, None]) ** 2).mean(axis=1))
+    scale = np.where(spread > 1e-12 * np.abs(center), spread, 1.0)
+    inputs, targets = _standard(X.mT, center, scale), signs * signs[:, :1]
     best = np.empty((samples, p + 1))
     for first in range(0, samples, together):
         some = slice(first, first + together)
         for done in range(0, n_starts, searches):
             shape = len(X[some]), min(searches, n_starts - done), p
-            problem = X[some], signs[some], decay, rng.standard_normal(shape), spreads
-            found = network_kernels.train_all(*problem, center[some], scale[some])
+            starts = rng.standard_normal(shape) * spreads
+            problem = inputs[some], targets[some], decay, starts
+            found = network_kernels.train_all(*problem)
             # Only a single sample's starts are ever divided.
             if done == 0 or found[0, p] < best[first, p]:
                 best[some] = found
