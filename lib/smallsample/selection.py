@@ -19,8 +19,8 @@ _MOST_KEPT = 10**6
 class BestFeatures(TransformerMixin, BaseEstimator):
     """Keep the `k` features with the largest two-sample t-scores, and standardize them.
 
-    Put it first in a pipeline, so that every fold chooses its own features. A gap (NaN)
-    takes its feature's training mean. It does the work of scikit-learn's
+    Put it first in a pipeline, so that every fold chooses its own features. A missing
+    value (NaN) takes its feature's training mean. It does the work of scikit-learn's
     ``SimpleImputer``, ``SelectKBest`` and ``StandardScaler`` in one step, which is far
     quicker on thousands of features. After a fit to a DataFrame, it refuses columns
     that differ in name or order.
@@ -102,5 +102,5 @@ def _table(X: ArrayLike) -> Floats:
 
 def _filled(points: Floats, means: Floats) -> Floats:
     if np.isinf(points).any():
-        raise ValueError("X has an infinite value. Write NaN for a gap.")
+        raise ValueError("X has an infinite value. Write NaN for a missing value.")
     return np.where(np.isnan(points), means, points)

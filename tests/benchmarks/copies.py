@@ -215,7 +215,7 @@ def linear_algebra():
     yield row(
         "em_kernels._invert",
         "LAPACK",
-        "an E step on 200 × 13 with gaps",
+        "an E step on 200 × 13 with missing values",
         lambda code: code.condition_full(points, means, covariance)[0],
         (em_kernels, rebuilt(em_kernels, _invert=invert_by_lapack)),
         calls=10,

@@ -124,9 +124,9 @@ class Run:
         today : (str, Verdict), optional
             The same pair by today's protocol, where that differs.
         cause, candidate : str, optional
-            The one change that closes most of the gap, or one that helps less or was
-            picked afterwards, with the numbers before and after. They show only if a
-            verdict falls short, and with no cause it is "Unexplained".
+            The one change that removes most of the discrepancy, or one that helps less
+            or was picked afterwards, with the numbers before and after. They show only
+            if a verdict falls short, and with no cause it is "Unexplained".
         evidence : str, optional
             The label of the figure or table that the book's report links to.
         """

@@ -1,8 +1,9 @@
 """Each column's center and spread, from which a default length is taken.
 
 Both move with a shift or a change of units in their own column, and with nothing else.
-`X` has shape (n, d), or (samples, n, d) for a batch, and NaN marks a gap. `weights` has
-the shape of `X` without its last axis, and a weight of 2 acts as a repeated row.
+`X` has shape (n, d), or (samples, n, d) for a batch, and NaN marks a missing value.
+`weights` has the shape of `X` without its last axis, and a weight of 2 acts as a
+repeated row.
 """
 
 import numpy as np
@@ -48,7 +49,7 @@ def class_spreads(X: Floats, signs: Floats, weights: Floats | None) -> Floats:
 
 
 def known_means(X: Floats) -> Floats:
-    """Return the mean of each column of one sample without its gaps, or 0 if empty."""
+    """Return the mean of each column of one sample, skipping NaN, or 0 if empty."""
     if (known := np.isfinite(X)).all():
         return np.asarray(X.sum(axis=0) / len(X))
     return np.asarray(np.where(known, X, 0).sum(axis=0) / np.maximum(known.sum(0), 1))
@@ -57,7 +58,7 @@ def known_means(X: Floats) -> Floats:
 def _tamed(X: Floats, weights: Floats | None) -> tuple[Floats, Floats, Floats, Floats]:
     """Return each column's median, typical distance, centered values and their weights.
 
-    The values are in typical distances. Gaps and wild values get no weight.
+    The values are in typical distances. Missing values and wild values get no weight.
     """
     values, mass = np.ascontiguousarray(X.swapaxes(-1, -2), dtype=np.float64), None
     if weights is not None and weights.min() < weights.max():

@@ -1,4 +1,4 @@
-"""What a column of cells holds: numbers, gaps, dates or the levels of a category."""
+"""What a column holds: numbers, missing values, dates or the levels of a category."""
 
 import math
 import re

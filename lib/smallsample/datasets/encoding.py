@@ -15,7 +15,7 @@ from smallsample.datasets.sheets import loosely, some, spell, tidy
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Encode a table as floats, with NaN in the gaps and the columns in their order.
+    """Encode a table as floats, in its columns' order, with NaN for missing values.
 
     Text with two levels becomes one column of 0 and 1, and other text one column for
     each level. Later rows are matched by heading, and their cells are read as
@@ -178,7 +178,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def _indicators(self, c: int, cells: np.ndarray) -> Floats:
         levels = self.levels_[c]
         keys = [columns.level_key(level) for level in levels]
-        # pandas reads the code 007 as 7, and as 7.0 if its column has a gap.
+        # pandas reads the code 007 as 7, and as 7.0 if its column has a missing value.
         numeric = pd.to_numeric(np.array(levels, object), errors="coerce")
         rows = {}
         for cell in dict.fromkeys(cells):
@@ -251,8 +251,9 @@ def _refuse_identifiers(frame: pd.DataFrame, headings: list[str]) -> None:
 def _refuse_lost_none(column: pd.Series, name: str) -> None:
     if column.isna().any():
         raise ValueError(
-            f"{name!r} has NaN, which may be a gap or its value 'None', since pandas "
-            "reads both so. Read with keep_default_na=False, or write a gap as ''."
+            f"{name!r} has NaN, which may be a missing value or its value 'None', "
+            "since pandas reads both so. Read with keep_default_na=False, or write a "
+            "missing value as ''."
         )
 
 

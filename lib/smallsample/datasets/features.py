@@ -150,7 +150,7 @@ class Table:
             name = self._name(c)
             for i in np.flatnonzero(pd.isna(feature) & (self.cells[:, c] != "")):
                 where = f"{spell(self.cells[i, c])!r} in {name!r}, {self.places[i]}"
-                self.said["Read as a gap"].append(where)
+                self.said["Read as a missing value"].append(where)
             while name in features:
                 name += "'"
             if name != self.names[c]:

@@ -65,7 +65,8 @@ def load_dataset(
         class 1 has the BCR/ABL fusion gene. Both are on a log scale.
     keep_missing : bool, default=False
         By default only complete rows are returned, as in the paper: 277 of Breast's
-        286 and 80 of Hepatitis's 155. If true, every row is, with NaN in the gaps.
+        286 and 80 of Hepatitis's 155. If true, every row is, with NaN for missing
+        values.
     target : str, default="class"
         The column to predict. Hepatitis also allows ``"histology"``; whether the
         patient lived then becomes a feature.

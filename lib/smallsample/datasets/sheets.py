@@ -34,7 +34,7 @@ _SAVE_AGAIN = 'Save it as "CSV UTF-8" or as .xlsx.'
 
 
 def tidy(value: Any) -> Cell:
-    """Return a number as a float, a gap as "", and all else as evenly spaced text."""
+    """Return a number as a float, a missing value as "", and all else as tidy text."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", " ".join(value.split()))
     if isinstance(value, float) and not math.isnan(value):

@@ -36,7 +36,8 @@ def split_dataset(
     """Split one of Tong and Koller's eight data sets at random, and standardize it.
 
     Every step learns from the training rows alone. A feature that is constant or empty
-    in them is dropped. The split is not stratified, and the test rows have no gaps.
+    in them is dropped. The split is not stratified, and the test rows have no missing
+    values.
 
     Parameters
     ----------

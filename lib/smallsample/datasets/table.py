@@ -62,9 +62,9 @@ def read_table(
     Returns
     -------
     X : DataFrame
-        The features, as floats and categoricals, with NaN in the gaps. The identifier
-        is the index, and gives it its name. Rows that share an identifier are one
-        patient's, and stay together in every split.
+        The features, as floats and categoricals, with NaN for missing values. The
+        identifier is the index, and gives it its name. Rows that share an identifier
+        are one patient's, and stay together in every split.
     y : Series
         The labels, with the same index. Whole numbers, `True` and `False` are not text.
 
@@ -72,8 +72,8 @@ def read_table(
     -----
     *Numbers* may have a decimal comma, separators of thousands or a typographic minus,
     and ``21.3%`` is 21.3. ``?``, ``NA``, ``#DIV/0!``, infinity and the like are always
-    gaps. Any other text among measurements, such as ``<0.1``, is an error, since only
-    you know what it stands for.
+    missing values. Any other text among measurements, such as ``<0.1``, is an error,
+    since only you know what it stands for.
 
     *Words* that differ only in case, spacing or a final period are one level, in its
     most common spelling. Genotypes such as ``Aa`` and ``aa`` stay apart, and codes such

@@ -1,4 +1,4 @@
-"""EM for one class: a mixture of Gaussians that share a covariance. NaN is a gap.
+"""EM for one class: a mixture of Gaussians that share a covariance. NaN is missing.
 
 We seek the weights π_j, the means μ_j and the covariance under which the observed
 entries are most likely. Row i shows the features O_i, and the log-likelihood is
@@ -116,7 +116,7 @@ def fit_density(points: Floats, draws: Floats, settings: Settings) -> Fit:
     seen = np.ascontiguousarray(~gaps.T, dtype=np.float64) if has_gaps else None
     kind, floor, prior_rows, max_iter, tol = settings
     options = floor, prior_rows if kind == "diag" else 0.0, max_iter, tol
-    if kind == "full":  # Neighbors with the same gaps share one matrix inverse.
+    if kind == "full":  # Neighbors that lack the same values share one inverse.
         points = points[np.lexsort(gaps.T)]
 
     def climb(model: Model) -> tuple[Model, Floats]:
@@ -159,11 +159,12 @@ def _climb_diagonal(
 def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
     """Run EM in place, as if `prior_rows` more rows had shown a unit covariance.
 
-    With a full covariance Σ, a row's observed entries say something about its gaps, so
-    the E step must fill them in. With K and the pulls of `condition_full`, the filled
-    row under component j is μ_j + Σ pull, and its gaps keep the covariance Σ - Σ K Σ.
-    The M step takes the weighted mean and scatter of the filled rows, and adds that
-    leftover. Return the objective at the start and after each iteration.
+    With a full covariance Σ, a row's observed entries say something about its missing
+    values, so the E step must fill them in. With K and the pulls of `condition_full`,
+    the filled row under component j is μ_j + Σ pull, and its missing values keep the
+    covariance Σ - Σ K Σ. The M step takes the weighted mean and scatter of the filled
+    rows, and adds that leftover. Return the objective at the start and after each
+    iteration.
     """
     weights, means, covariance = density
     (n, d), prior_rows = points.shape, settings.prior_rows
@@ -183,7 +184,7 @@ def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
         sizes = shares.sum(axis=0) + em_kernels.NO_SUPPORT
         steps = np.einsum("ij,ijf->jf", shares, pulls) @ covariance / sizes[:, None]
         pulls = (pulls * np.sqrt(shares)[:, :, None]).reshape(-1, d)
-        # The filled-in rows' scatter, plus the covariance of their gaps given the rest.
+        # The filled-in rows' scatter, plus the conditional covariance of the fills.
         scatter = covariance @ (pulls.T @ pulls - inverse_sum) @ covariance
         scatter += n * covariance - (steps.T * sizes) @ steps
         scatter = (scatter + scatter.T) / 2

@@ -1,11 +1,11 @@
 """The compiled loops of EM, in the symbols of `em`.
 
 The spherical and diagonal model takes its rows as two (d, n) arrays, so that the inner
-loops run along the rows and vectorize: `values`, with 0 in each gap, and `seen`, which
-is 1 where a value was observed and 0 where it was not. Within one component its
-features are independent, so a gap simply drops out of every sum. With no gaps, `seen`
-may be None, and the compiler then leaves it out. `weights` has shape (k,), `means`
-(k, d), `variances` (d,) and `shares` (k, n).
+loops run along the rows and vectorize: `values`, with 0 in each missing value, and
+`seen`, which is 1 where a value was observed and 0 where it was not. Within one
+component its features are independent, so a missing value simply drops out of every
+sum. With no missing values, `seen` may be None, and the compiler then leaves it out.
+`weights` has shape (k,), `means` (k, d), `variances` (d,) and `shares` (k, n).
 """
 
 import math
@@ -44,7 +44,7 @@ def spread_out(values: Floats, seen: Seen, draws: Floats, floor: float) -> Model
     """Return equal weights, a mean for each uniform draw, and the variances about them.
 
     This is k-means++: a row is picked with probability proportional to its squared
-    distance from the means so far. Its gaps take their features' averages.
+    distance from the means so far. Its missing values take their features' averages.
     """
     d, n = values.shape
     means, unit = np.empty((len(draws), d)), np.ones(d)
@@ -249,7 +249,7 @@ def condition_full(
     and the sum of K over the rows. A row's expected value is mean + covariance @ pull.
 
     `points` has shape (n, d), and the results (n, k), (n, k, d) and (d, d). A run of
-    rows with the same gaps shares one K.
+    rows with the same missing values shares one K.
     """
     (n, d), k = points.shape, len(means)
     log_densities, pulls = np.empty((n, k)), np.zeros((n, k, d))

@@ -115,7 +115,7 @@ class MixtureHyperplane(MixtureModel):
     class_weight : dict or "balanced", optional
         What a mistake costs in each class: ``{label: weight}``, or "balanced" to
         minimize the average of the two error rates. It multiplies the class priors in
-        the search and in filling gaps. EM and `mixture_` do not feel it.
+        the search and in filling missing values. EM and `mixture_` do not feel it.
 
     Attributes
     ----------
@@ -165,9 +165,9 @@ class MixtureHyperplane(MixtureModel):
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return each row's distance to the plane, positive on ``classes_[1]``'s side.
 
-        For a row with gaps it is the expected distance under the mixture, given the
-        observed values. An empty row gets the difference of the class priors, and so
-        the larger class, after any `class_weight`.
+        For a row with missing values it is the expected distance under the mixture,
+        given the observed values. An empty row gets the difference of the class priors,
+        and so the larger class, after any `class_weight`.
         """
         points = self._query_points(X)[:, self._used]
         priors = self.class_prior_ * self._costs / (self.class_prior_ @ self._costs)

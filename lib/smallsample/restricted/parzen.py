@@ -1,7 +1,7 @@
 """The restricted Bayes optimal hyperplane under a Parzen density estimate.
 
-The whole method is two steps of `ParzenHyperplane._solve`: put a Gaussian of width σ on
-each training point, and ask the solver for that mixture's best hyperplane. See
+The whole method is two steps of `ParzenHyperplane._solve`: put a Gaussian of bandwidth
+σ on each training point, and ask the solver for that mixture's best hyperplane. See
 *Restricted Bayes classifiers* for the idea, *The margin limit* for what happens as σ
 falls to 0, and *Soft margins* for the comparison with the SVM.
 """
@@ -24,7 +24,7 @@ from smallsample.solver.search import best_plane
 def smoothing(
     sigma: float | str, X: Floats, signs: Floats, weights: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    """Return the columns' units, (samples, d), and the width in them, (samples,).
+    """Return the columns' units, (samples, d), and the bandwidth in them, (samples,).
 
     `X` is a batch of samples. A number for `sigma` leaves the units as they are. With
     "auto" they are the spreads, and a constant column's is infinite, so it is ignored.
@@ -35,8 +35,8 @@ def smoothing(
     if sigma != "auto":
         raise ValueError(f"sigma must be 'auto' or a number above 0; got {sigma!r}.")
     distinct = np.array([len(merge(points, np.ones(n))[0]) for points in X])
-    # The gap between the classes is signal, and must not blur its own column. A little
-    # of it gives a width to a column that is constant in each class.
+    # The distance between the classes is signal, and must not blur its own column. A
+    # little of it gives a bandwidth to a column that is constant in each class.
     within, between = class_spreads(X, signs, weights)
     spreads = np.hypot(within, between / np.sqrt(distinct)[:, None])
     return np.where(spreads > 0, spreads, np.inf), 1.06 * distinct**-0.2
@@ -53,12 +53,12 @@ class ParzenHyperplane(Rule):
     ----------
     sigma : float or "auto"
         The standard deviation of each Gaussian. A number makes them round, so put the
-        features on a common scale first. "auto" gives each feature a width of its own,
-        so that its units change nothing, and ignores a constant feature. That width is
-        Silverman's one-dimensional rule, ``1.06 * s * n ** -0.2``, since only the blur
-        along the normal matters. Here n counts the distinct rows, and s² is the
-        feature's variance within the classes, plus 1 / n of that between them. Both
-        use the weights, and leave out wild values.
+        features on a common scale first. "auto" gives each feature a bandwidth of its
+        own, so that its units change nothing, and ignores a constant feature. That
+        bandwidth is Silverman's one-dimensional rule, ``1.06 * s * n ** -0.2``, since
+        only the blur along the normal matters. Here n counts the distinct rows, and s²
+        is the feature's variance within the classes, plus 1 / n of that between them.
+        Both use the weights, and leave out wild values.
     n_starts : int, optional
         The number of local searches, at most 10,000; see `best_hyperplane`.
     random_state : int, Generator or None
@@ -127,7 +127,7 @@ class ParzenHyperplane(Rule):
     def _solve(
         self, X: Floats, signs: Floats, weights: Floats, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        """Return each sample's plane (w, b), and the Gaussians' width along w."""
+        """Return each sample's plane (w, b), and the Gaussians' bandwidth along w."""
         units, sigma = smoothing(self.sigma, X, signs, weights)
         widths = sigma[:, None].repeat(X.shape[1], axis=1)
         estimates = zip(X / units[:, None], signs * weights, widths, strict=True)

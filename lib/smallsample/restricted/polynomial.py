@@ -1,7 +1,7 @@
 """The restricted Bayes optimal polynomial under a Parzen density estimate.
 
 The plan is that of the hyperplane's solver: minimize the log error from a few starts,
-and follow each minimum down from a wide σ. But `rays` gives the error and its gradient
+and follow each minimum down from a large σ. But `rays` gives the error and its gradient
 only, with no Hessian, so SciPy's L-BFGS takes the place of Newton's method. See *Curved
 boundaries*.
 """
@@ -33,7 +33,7 @@ MAX_ROWS = 2000
 MAX_STEPS = 1000
 _SEARCH_LINES = 64
 _REPORT_LINES = 1024
-_RESOLVED = 100  # At more widths than this from every point, the curve stops moving.
+_RESOLVED = 100  # At this many σ from every point, the curve stops moving.
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -59,7 +59,8 @@ class ParzenPolynomial(BinaryClassifier):
     ----------
     classes_ : array of shape (2,)
     sigma_ : float
-        The width that was used; with "auto", the geometric mean of the features' own.
+        The bandwidth that was used; with "auto", the geometric mean of the features'
+        own.
     margin_ : float
         The distance from the boundary to the nearest training point, measured along
         2,048 rays from each, or 0 if any training point is misclassified.
@@ -101,7 +102,7 @@ class ParzenPolynomial(BinaryClassifier):
         if self.sigma == "auto":  # Even rounding could move so flat a minimum.
             standard = standard.round(7)
         radius = bulk(np.unique(standard, axis=0))[1] or 1.0
-        # Beyond these widths the answer no longer changes, and powers would overflow.
+        # Beyond these limits the answer no longer changes, and powers would overflow.
         width = float(np.clip(sigma / radius, 1e-12, 1e6))
         search = _Search(standard / radius, signs, degree)
         polynomial, converged = search.run(width, rng)
@@ -140,7 +141,7 @@ class _Search:
     def __init__(self, points: Floats, signs: Floats, degree: int) -> None:
         self.points, self.signs, self.degree = points, signs, degree
         self.n_lines = _SEARCH_LINES
-        # Silverman's width, for points at a median distance of about 1 from the origin.
+        # Silverman's rule, for points at a median distance of about 1 from the origin.
         self.smooth = 0.75 * len(points) ** -0.2
         # Rings around the points keep the basis sound when they are few or in line.
         turns = np.exp(2j * np.pi * np.arange(16) / 16) * np.tile([0.5, 1], 8)
@@ -213,7 +214,7 @@ class _Search:
         return self.measure(self._polynomial(weights), 1e-12)[2]
 
     def _widen(self, weights: Floats) -> tuple[Floats, float]:
-        """Grow a separator's margin, at widths too small to make an error tempting."""
+        """Grow a separator's margin, with σ too small to make an error tempting."""
         safe = 1 + math.sqrt(2 * math.log(len(self.points)))
         width = max(self._distance(weights) / safe, 1e-12)
         for _ in range(50):
@@ -226,7 +227,7 @@ class _Search:
     def _follow(
         self, weights: Floats, width: float, sigma: float
     ) -> tuple[Floats, bool]:
-        """Follow a local minimum while the width halves down to `sigma`."""
+        """Follow a local minimum while the bandwidth halves down to `sigma`."""
         converged = True
         while abs(self._distance(weights)) < _RESOLVED * max(width, sigma):
             last = width <= sigma

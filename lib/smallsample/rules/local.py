@@ -4,7 +4,7 @@ Each predicts 1 at x if Σ_i s_i K(x, x_i) > 0, where s_i is point i's sign. The
 only in the weight K; see *Classification rules*. To design one is just to keep the
 sample. The loops are in `votes`.
 
-A width of "auto" comes from Scott's rules of thumb for a sample of n points and d
+A bandwidth of "auto" comes from Scott's rules of thumb for a sample of n points and d
 features. It is in units of each feature's *spread*: its standard deviation in the
 sample, without wild values. A constant feature is ignored, and does not count in d.
 """

@@ -51,7 +51,8 @@ def best_hyperplane(
         one or two dimensions. In more, as few as 4 will do if they agree, and up to
         1,000 run while they do not; large problems get fewer. Beyond 20,000 components
         they run on a sample of 10,000, and the best is finished on all.
-        A wide mixture with `variances` also starts from its few best single features.
+        A high-dimensional mixture with `variances` also starts from its few best single
+        features.
     random_state : int, Generator or None
         Seeds the starts.
 

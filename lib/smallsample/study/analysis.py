@@ -42,9 +42,9 @@ def analyze(
     """Find the best of several rules for a table, and how well it really predicts.
 
     Text becomes columns of 0 and 1. Then, on the folds of `compare` and from each
-    fold's training rows alone, gaps are filled with their column's mean and the `k`
-    best features are kept and standardized. The rule with the lowest cross-validated
-    balanced error is kept, and fitted to every row.
+    fold's training rows alone, missing values are filled with their column's mean and
+    the `k` best features are kept and standardized. The rule with the lowest
+    cross-validated balanced error is kept, and fitted to every row.
 
     Parameters
     ----------

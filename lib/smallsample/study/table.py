@@ -114,7 +114,7 @@ def _refuse_the_label(X: Any, y: Any, labels: np.ndarray) -> None:
 
 
 def _column(name: str, values: Any, X: Any) -> np.ndarray:
-    """Return one value for each row of X, in its order, with no gaps."""
+    """Return one value for each row of X, in its order, with no missing values."""
     if np.shape(values) != (len(X),):
         raise ValueError(
             f"{name} must have one value for each of the {len(X)} rows of X; got shape "
