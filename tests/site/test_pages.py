@@ -166,3 +166,34 @@ def test_a_claim_goes_by_its_title(site, name):
 def test_the_welcome_page_answers_in_words(site):
     answer = parse(site / "book/welcome.html").select_one(".answer")
     assert not answer.select(".math") and not re.search("[χσ]", answer.text)
+
+
+@pytest.mark.parametrize(
+    ("guide", "items"),
+    [
+        ("attoor-dougherty", {"Eq.": range(1, 6), "Figure": range(1, 8)}),
+        (
+            "tong-koller",
+            {
+                "Definition": (1, 2, 3, 4, 8),
+                "Theorem": (5, 9),
+                "Corollary": (6, 10),
+                "Condition": (7,),
+                "Figure": ("1(a), (b)", "1(c)", "1(d)"),
+                "Table": range(1, 5),
+            },
+        ),
+    ],
+)
+def test_a_guide_leads_from_each_numbered_item_to_its_file_or_place(site, guide, items):
+    table = parse(site / f"book/papers/{guide}.html").select_one(
+        "#from-the-paper-to-the-book tbody"
+    )
+    linked = {row.td.text for row in table.select("tr:has(td:last-child a.reference)")}
+    for kind, numbers in items.items():
+        for number in numbers:
+            assert f"{kind} {number}" in linked
+            if kind in ("Figure", "Table"):
+                name = f"{guide}-{kind.lower()}-{re.sub(r'[(), ]', '', str(number))}-*"
+                files = (site / "figures").glob(name)
+                assert {file.suffix for file in files} == {".csv", ".svg"}

@@ -75,12 +75,15 @@ def test_a_table_of_claims_names_the_paper(sample_book):
 
 def test_an_export_holds_the_runs_numbers_and_figure(sample_book):
     folder = sample_book.html / "figures"
-    files = ["a-line.csv", "a-line.svg", "a-table.csv"]
+    files = ["a-line.csv", "a-line.svg", "a-table.csv", "a-table.svg"]
     assert sorted(path.name for path in folder.iterdir()) == files
     line, table = (pd.read_csv(folder / name).to_dict("list") for name in files[::2])
     assert line == {"χ": [0, 1], "error": [0, 1 / 3]}
     assert table == {"part": ["one, of three"], "share": [1 / 3]}
     assert ElementTree.parse(folder / "a-line.svg").getroot().tag.endswith("svg")
+    # Matplotlib draws text as outlines, and keeps the words in comments.
+    words = re.findall("<!-- (.*) -->", sample_book.read("figures/a-table.svg"))
+    assert words == ["part", "share", "one, of three", "0.333", "The parts"]
     for page in ("front", "sample"):
         links = parse(sample_book, page).select(".run-links a[href*='figures/']")
         assert sorted(link["href"] for link in links) == [

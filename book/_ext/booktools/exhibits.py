@@ -1,6 +1,6 @@
 """The figures and tables that chapters pass to ``run.export``.
 
-Each is written as CSV, and a figure as SVG too, with links below its cell. The
+Each is written as SVG and its numbers as CSV, with links below its cell. The
 ``{exhibit} name`` directive shows one on another page, above a caption of that page's.
 """
 
@@ -17,6 +17,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.osutil import relative_uri
 
+from booktools.table_picture import table_svg
 from booktools.verdicts import code_cells, executed_notebook
 from booktools.writing import after_writing
 from smallsample.claims.run import EXPORT_MIME_TYPE
@@ -24,7 +25,6 @@ from smallsample.claims.run import EXPORT_MIME_TYPE
 logger = logging.getLogger(__name__)
 
 FOLDER = "figures"
-FORMATS = {"svg": "Figure (SVG)", "csv": "Numbers (CSV)"}
 Export = dict[str, Any]
 OUTPUTS = NotebookClientInline.code_cell_outputs
 
@@ -53,10 +53,11 @@ def address(page: str, export: Export, suffix: str) -> str:
 
 
 def links(page: str, export: Export, more: str = "") -> str:
+    texts = {"svg": "Figure" if export["svg"] else "Table", "csv": "Numbers"}
     files = [
-        f'<a href="{address(page, export, suffix)}" download>{text}</a> '
-        for suffix, text in FORMATS.items()
-        if export[suffix]
+        f'<a href="{address(page, export, suffix)}" download>'
+        f"{text} ({suffix.upper()})</a> "
+        for suffix, text in texts.items()
     ]
     return f'<p class="run-links">{"".join(files)}{more}</p>'
 
@@ -129,8 +130,8 @@ def write_files(app: Sphinx) -> None:
     for name, export in exports(app.env).items():
         # Without the byte-order mark, Excel garbles a heading such as χ.
         (folder / f"{name}.csv").write_text(export["csv"], encoding="utf-8-sig")
-        if export["svg"]:
-            (folder / f"{name}.svg").write_text(export["svg"], encoding="utf-8")
+        svg = export["svg"] or table_svg(export["table"])
+        (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
 
 
 def setup(app: Sphinx) -> None:

@@ -160,7 +160,7 @@ class Run:
         boxes.show({RESULT_MIME_TYPE: {k: str(text) for k, text in results.items()}})
 
     def export(self, name: str, numbers: pd.DataFrame, figure: Any = None) -> None:
-        """Offer a table's or a figure's numbers as CSV, and the figure as SVG.
+        """Offer a figure, or else the cell's table, as SVG, and its numbers as CSV.
 
         The book's build writes both files under this name, and links to them below the
         cell. An index is written only if it has a name.
