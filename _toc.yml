@@ -37,6 +37,13 @@ parts:
       - file: book/beyond/real-tables
       - file: book/beyond/your-own-data
       - file: book/beyond/advice
+  - caption: IV. The verdicts
+    numbered: 2
+    chapters:
+      - file: book/reference/report
+      - file: book/reference/complexity-sensitivity
+      - file: book/reference/soft-margin-sensitivity
+      - file: book/reference/mixture-sensitivity
   - caption: Coursework
     chapters:
       - file: book/coursework/teaching-guide
@@ -47,10 +54,6 @@ parts:
   - caption: Reference
     chapters:
       - file: book/reference/glossary
-      - file: book/reference/report
-      - file: book/reference/complexity-sensitivity
-      - file: book/reference/soft-margin-sensitivity
-      - file: book/reference/mixture-sensitivity
       - file: book/reference/errata
       - file: book/reference/data
       - file: book/reference/api
