@@ -197,18 +197,6 @@ def linear_algebra():
         lambda solve: many_times(solve, matrix, np.empty(4)),
         (solve_by_loops, solve_by_lapack),
     )
-    starts = rng.normal(0, 0.5, (64, 3, 9))
-    inputs = np.ascontiguousarray(3 * DRAWN.X.mT - 1.5)
-    targets = DRAWN.signs * DRAWN.signs[:, :1]
-    yield row(
-        "network_kernels._dot",
-        "a call of `linear.dot`",
-        "train a batch by L-BFGS",
-        lambda code: code.train_all(inputs, targets, 0.25, starts.copy()),
-        (network_kernels, rebuilt(network_kernels, _dot=linear.dot)),
-        calls=5,
-        tolerance=1e-4,  # Rounding grows over 200 steps.
-    )
     points = rng.normal(size=(200, 13))
     means, covariance = points[:3].copy(), np.cov(points.T)
     points[rng.random(points.shape) < 0.25] = np.nan

@@ -138,17 +138,17 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
         oldest = max(0, stored - _MEMORY)
         for past in range(stored - 1, oldest - 1, -1):
             m = past % _MEMORY
-            shares[m] = inverses[m] * _dot(moves[m], direction, p)
+            shares[m] = inverses[m] * dot(moves[m], direction, p)
             _add(direction, -shares[m], changes[m])
         for j in range(p):
             direction[j] *= scale
         for past in range(oldest, stored):
             m = past % _MEMORY
-            share = shares[m] - inverses[m] * _dot(changes[m], direction, p)
+            share = shares[m] - inverses[m] * dot(changes[m], direction, p)
             _add(direction, share, moves[m])
 
         # Shorten the step until the loss falls by a share of what the slope promised.
-        step, downhill = 1.0, _dot(gradient, direction, p)
+        step, downhill = 1.0, dot(gradient, direction, p)
         while True:
             for j in range(p):
                 trial[j] = weights[j] + step * direction[j]
@@ -160,14 +160,14 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
                 return loss
 
         # Remember the pair, in place of the oldest.
-        curvature = step * (_dot(trial_gradient, direction, p) - downhill)
+        curvature = step * (dot(trial_gradient, direction, p) - downhill)
         if curvature > 1e-12:
             m = stored % _MEMORY
             for j in range(p):
                 moves[m, j] = step * direction[j]
                 changes[m, j] = trial_gradient[j] - gradient[j]
             inverses[m] = 1 / curvature
-            scale = curvature / _dot(changes[m], changes[m], p)
+            scale = curvature / dot(changes[m], changes[m], p)
             stored += 1
         else:  # The loss bends downward here, so forget the past and stride out.
             stored, scale = 0, 2 * scale
@@ -178,11 +178,6 @@ def _train(weights: Floats, inputs: Floats, signs: Floats, decay: float) -> floa
         if stalls == 2:
             break
     return loss
-
-
-# The same code, inlined: on vectors this short a call costs more than the sum. See the
-# benchmark `copies`.
-_dot = kernel(dot.py_func, fastmath=True, inline="always")
 
 
 @kernel(fastmath=True, inline="always")
