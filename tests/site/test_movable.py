@@ -1,6 +1,7 @@
 """Move each figure of the built book, and compare what it shows with the library."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -296,3 +297,51 @@ def test_a_rules_name_stays_text_and_figures_share_a_page(open_page, tmp_path):
     assert page.locator(".mv-readout > span").all_text_contents() == [name] * 3
     for image in page.locator("img").all():
         assert name in image.get_attribute("alt")
+
+
+def numbers(text):
+    return set(re.findall(r"[\d.]*\d%?", text))
+
+
+def steps_of(shown):
+    """The numbers that each step of the list below a figure quotes from the run."""
+    cell = shown.page.locator("div.cell", has=shown.root)
+    steps = cell.locator("xpath=following-sibling::ol[1]/li").all()
+    return [numbers(" ".join(s.locator(".value").all_inner_texts())) for s in steps]
+
+
+def on_screen(shown):
+    return numbers(shown.live.inner_text())
+
+
+def test_the_steps_for_the_margin_quote_what_is_on_the_screen(figure):
+    shown = figure(MARGIN)
+    slider, (first, second, third) = shown.slider("Bandwidth"), steps_of(shown)
+    slider.press("End")
+    assert first and first <= on_screen(shown)
+    on_the_way = []
+    for _ in range(100):
+        slider.press("ArrowLeft")
+        on_the_way.append(on_screen(shown))
+    assert second and any(second <= screen for screen in on_the_way)
+    assert third and third <= on_screen(shown)
+
+
+def test_the_steps_for_the_error_terms_quote_what_is_on_the_screen(figure):
+    shown = figure(TERMS)
+    first, _, third, fourth = steps_of(shown)
+    assert first and first <= on_screen(shown)
+    shown.slider("Sample size").press("End")
+    assert third and third <= on_screen(shown)
+    shown.live.get_by_text("little overlap").first.click()
+    assert fourth and fourth <= on_screen(shown)
+
+
+def test_the_steps_for_the_outlier_quote_what_is_on_the_screen(figure):
+    shown = figure(OUTLIER)
+    point = shown.find("[tabindex='0']").first
+    moves = ("ArrowRight", 4), ("ArrowRight", 40), ("ArrowUp", 40)
+    for (key, presses), quoted in zip(moves, steps_of(shown), strict=True):
+        for _ in range(presses):
+            point.press(key)
+        assert quoted and quoted <= on_screen(shown)
