@@ -86,6 +86,7 @@ def test_a_student_notebook_is_plain_and_matches_the_site(released, name):
     nbformat.validate(notebook)
     assert notebook.cells == student_version(master(name)).cells
     text = "\n".join(cell.source for cell in notebook.cells)
+    text = re.sub(r"(?<=base64,)[\w+/=]+", "", text)  # A picture's bytes are no markup.
     assert not re.search(r"```\{|\{\w+\}`|\]\(#|\+\+\+|nbgrader", text)
 
 
@@ -176,12 +177,14 @@ def test_the_site_holds_no_secret(tmp_path):
     files = [*SITE.rglob("*"), *tmp_path.rglob("*")]
     for path in files:
         readable = path.suffix in (".html", ".ipynb", ".md", ".txt", ".py", ".json")
-        if path.is_file() and (readable or path.name == "searchindex.js"):
+        if path.is_file() and (
+            readable or path.name in ("searchindex.js", "passages.js")
+        ):
             text = text_of(path)
             assert leaks(text) == [], path
             assert not any(phrase in text for phrase in HANDOUT_PHRASES), path
-    # The index holds stems of single words, and this one is only in hidden tests.
-    index = (SITE / "searchindex.js").read_text(encoding="utf-8")
+    # The search covers the assignments, but the second name is only in hidden tests.
+    index = (SITE / "_static/passages.js").read_text(encoding="utf-8")
     assert "tree_complex" in index and "easiest_fil" not in index
     assert "coursework/sources" not in index
     for name in assignments():

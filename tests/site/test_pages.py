@@ -189,7 +189,7 @@ def test_a_guide_leads_from_each_numbered_item_to_its_file_or_place(site, guide,
     table = parse(site / f"book/papers/{guide}.html").select_one(
         "#from-the-paper-to-the-book tbody"
     )
-    linked = {row.td.text for row in table.select("tr:has(td:last-child a.reference)")}
+    linked = {a.find_parent("tr").td.text for a in table.select("a.reference")}
     for kind, numbers in items.items():
         for number in numbers:
             assert f"{kind} {number}" in linked
