@@ -6,6 +6,7 @@ it deals out pages. ``tests/site/test_internals.py`` guards what is set here ins
 
 import os
 import sys
+from multiprocessing import parent_process
 from pathlib import Path
 
 import sphinx.builders
@@ -52,6 +53,16 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
         compile_kernels()
 
 
+def return_own_exercises(app: Sphinx, doctree: object) -> None:
+    """Spare a forked reader from sending every earlier page back with its exercises."""
+    if parent_process() and hasattr(app.env, "sphinx_exercise_registry"):
+        app.env.sphinx_exercise_registry = {
+            label: entry
+            for label, entry in app.env.sphinx_exercise_registry.items()
+            if entry["docname"] == app.env.docname
+        }
+
+
 def write_serially(app: Sphinx, env: BuildEnvironment) -> None:
     app.parallel = 1
     sphinx.builders.status_iterator = status_iterator
@@ -73,5 +84,6 @@ def setup(app: Sphinx) -> None:
         app.setup_extension("sphinx_proof")
         app.add_domain(MergingProofDomain, override=True)
         app.connect("env-before-read-docs", read_in_parallel)
+        app.connect("doctree-read", return_own_exercises, priority=900)
         app.connect("env-updated", write_serially)
         app.connect("build-finished", show_the_cause)

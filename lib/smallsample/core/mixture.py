@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from scipy.special import logsumexp, ndtri
+from scipy.special import ndtri
 from scipy.stats import qmc
 
 from smallsample.core import checks, quadrature
@@ -131,14 +131,10 @@ class LabeledMixture:
     def log_joint(self, X: ArrayLike) -> Floats:
         """Return log p(x, y), with a row for each point and a column for each label."""
         points = checks.points("X", X, columns=self.centers.shape[1])
-        rows = max(1, _BLOCK_ENTRIES // len(self.weights))
-        result = np.full((len(points), 2), -np.inf)
-        for start in range(0, len(points), rows):
-            terms = self._log_components(points[start : start + rows])
-            for label in np.unique(self.labels):
-                own = terms[:, self.labels == label]
-                result[start : start + rows, label] = logsumexp(own, axis=1)
-        return result
+        blocks = 1 + len(points) * len(self.weights) // _BLOCK_ENTRIES
+        terms = map(self._log_components, np.array_split(points, blocks))
+        classes = self.labels == 0, self.labels == 1
+        return np.hstack([[log_sum(t[own]) for own in classes] for t in terms]).T
 
     def predict(self, X: ArrayLike) -> Labels:
         """Apply the Bayes classifier: the more probable label, and 0 in a tie."""
@@ -233,24 +229,32 @@ class LabeledMixture:
         return points
 
     def _log_components(self, points: Floats) -> Floats:
-        """Return the log of each component's weighted density at each point."""
+        """Return each component's log weighted density at n points, as (m, n)."""
         d = points.shape[1]
         if self.sigma is not None:
-            squares = cdist(points, self.centers, "sqeuclidean") / self.sigma**2
+            squares = cdist(self.centers, points, "sqeuclidean")
+            squares /= self.sigma[:, None] ** 2
             log_volumes = d * np.log(self.sigma)
         elif self.variances is not None:
             parts = zip(self.centers, self.variances, strict=True)
-            squares = np.column_stack([(points - c) ** 2 @ (1 / v) for c, v in parts])
+            squares = np.array([(points - c) ** 2 @ (1 / v) for c, v in parts])
             log_volumes = np.log(self.variances).sum(axis=1) / 2
         else:
             roots = np.linalg.cholesky(self._shapes)
             parts = zip(self.centers, np.linalg.inv(roots), strict=True)
             whitened = ((points - center) @ inverse.T for center, inverse in parts)
-            squares = np.column_stack([np.square(z).sum(axis=1) for z in whitened])
+            squares = np.array([np.vecdot(z, z) for z in whitened])
             log_volumes = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
         with np.errstate(divide="ignore"):  # A weight may be 0.
             log_peaks = np.log(self.weights) - log_volumes - d / 2 * np.log(2 * np.pi)
-        return np.asarray(log_peaks - squares / 2)
+        return np.asarray(log_peaks[:, None] - squares / 2)
+
+
+def log_sum(log_terms: Floats) -> Floats:
+    """Return SciPy's `logsumexp` of each column, sooner; see the benchmark `copies`."""
+    peak = log_terms.max(axis=0, initial=np.finfo(float).min)
+    with np.errstate(divide="ignore"):  # There may be no terms.
+        return np.asarray(peak + np.log(np.exp(log_terms - peak).sum(axis=0)))
 
 
 def check_matrices(m: int, d: int) -> None:

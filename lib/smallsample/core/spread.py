@@ -60,16 +60,16 @@ def _tamed(X: Floats, weights: Floats | None) -> tuple[Floats, Floats, Floats, F
 
     The values are in typical distances. Missing values and wild values get no weight.
     """
-    values, mass = np.ascontiguousarray(X.swapaxes(-1, -2), dtype=np.float64), None
+    offsets, mass = np.array(X.swapaxes(-1, -2), dtype=np.float64, order="C"), None
     if weights is not None and weights.min() < weights.max():
         mass = weights[..., None, :]
-        values = np.where(mass > 0, values, np.nan)
-    lower, upper = _middle(values, mass)
-    offsets = values - (medians := (lower + upper) / 2)
-    distances = np.abs(offsets)
-    typical = _middle(np.where(offsets == 0, np.nan, distances), mass)[0]
-    tame = distances <= _WILD * typical
-    offsets = np.where(tame, offsets / typical, 0)
+        offsets = np.where(mass > 0, offsets, np.nan)
+    lower, upper = _middle(offsets, mass)
+    offsets -= (medians := (lower + upper) / 2)
+    typical = _middle(np.where(offsets == 0, np.nan, np.abs(offsets)), mass)[0]
+    tame = np.abs(offsets) <= _WILD * typical
+    offsets /= typical
+    offsets[~tame] = 0
     mass = tame * (1.0 if mass is None else mass)
     mass /= mass.sum(axis=-1, keepdims=True) + 1e-300
     offsets -= np.vecdot(mass, offsets)[..., None]

@@ -84,7 +84,10 @@ def bayes_errors(grids: ArrayLike, sigma: float) -> Floats:
         )
     # A second route to the Bayes error; the benchmark `copies` shows that it pays.
     chances = _cell_chances(stack.shape[1:], sigma)
-    signs = (2 * stack.reshape(len(stack), -1) - 1).astype(np.float32)
+    cells = stack.reshape(len(stack), -1)
+    codes = cells @ (1 << np.arange(cells.shape[1]))  # A repeated grid is solved once.
+    _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+    signs = (2 * cells[firsts] - 1).astype(np.float32)
     totals, ones = np.zeros(len(signs)), np.ones(_NODES_AT_ONCE, np.float32)
     for start in range(0, len(signs), _GRIDS_AT_ONCE):
         some = slice(start, start + _GRIDS_AT_ONCE)
@@ -92,7 +95,7 @@ def bayes_errors(grids: ArrayLike, sigma: float) -> Floats:
             lead = signs[some] @ block  # P(y = 1 | x) - P(y = 0 | x)
             totals[some] += np.abs(lead, out=lead) @ ones
     errors = (1 - totals / (len(chances) * _NODES_AT_ONCE)) / 2
-    return errors.clip(min=0)
+    return errors.clip(min=0)[kinds]
 
 
 @functools.lru_cache(maxsize=2)  # About 12 MB each.

@@ -166,28 +166,26 @@ def _attempt(
     dearest = costs[-1]
     first = np.searchsorted(costs, np.arange(dearest + 2))  # Of each cost.
     unions = np.zeros(len(uniforms), dtype=np.int64)
-    chosen = np.empty(chi, dtype=np.int64)
+    excluded = np.empty(len(codes), dtype=np.bool_)
     available = np.empty(len(codes), dtype=np.int64)
     for row, u in enumerate(uniforms):
         branches = _between((chi + dearest - 1) // dearest, chi, u[chi, 0])
-        left = chi
+        left, excluded[:] = chi, False
         for i in range(branches):
             later = branches - 1 - i
             least, most = max(1, left - later * dearest), min(dearest, left - later)
             cost = _between(least, most, u[i, 0])
             count = 0
             for box in range(first[cost], first[cost + 1]):
-                for j in range(i):
-                    if excludes[chosen[j], box]:
-                        break
-                else:
-                    available[count] = box
-                    count += 1
+                available[count] = box  # The next one overwrites it if it is excluded.
+                count += not excluded[box]
             if count == 0:
                 unions[row] = 0
                 break
-            chosen[i] = available[_between(0, count - 1, u[i, 1])]
-            unions[row] |= codes[chosen[i]]
+            chosen = available[_between(0, count - 1, u[i, 1])]
+            for box in range(len(codes)):
+                excluded[box] |= excludes[chosen, box]
+            unions[row] |= codes[chosen]
             left -= cost
     return unions
 

@@ -18,9 +18,11 @@ d features and k components. The loops are in `em_kernels`.
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from smallsample.core.checks import Floats
 from smallsample.core.jit import interruptible
+from smallsample.core.mixture import log_sum
 from smallsample.restricted import em_kernels
 from smallsample.restricted.em_kernels import Model
 
@@ -45,7 +47,7 @@ class Density(NamedTuple):
     def log_density(self, points: Floats) -> Floats:
         """Return the log density of each row's observed entries; 0 for an empty row."""
         terms = (self._condition(block)[0] for block in self._blocks(points))
-        return np.concatenate([_normalize(block)[0] for block in terms])
+        return np.concatenate([log_sum(block) for block in terms])
 
     def complete(self, points: Floats) -> tuple[Floats, Floats]:
         """Return `log_density`, and each row's expectation given what is observed."""
@@ -58,26 +60,27 @@ class Density(NamedTuple):
 
     def _complete(self, points: Floats) -> tuple[Floats, Floats]:
         log_terms, pulls = self._condition(points)
-        log_density, shares = _normalize(log_terms)
-        expected = shares @ self.means
+        shares = softmax(log_terms, axis=0)
+        expected = shares.T @ self.means
         if pulls is not None:
-            expected += np.einsum("ij,ijf->if", shares, pulls) @ self.covariance
-        return log_density, np.where(np.isnan(points), expected, points)
+            expected += np.einsum("ji,jif->if", shares, pulls) @ self.covariance
+        return log_sum(log_terms), np.where(np.isnan(points), expected, points)
 
     def _condition(self, points: Floats) -> tuple[Floats, Floats | None]:
-        """Return log a_ij, (n, k), and for a full covariance the pulls, (n, k, d)."""
+        """Return log a_ij, (k, n), and for a full covariance the pulls, (k, n, d)."""
+        log_weights = np.log(self.weights)[:, None]
         if self.covariance.ndim == 2:
             logs, pulls, _ = em_kernels.condition_full(
                 np.ascontiguousarray(points), self.means, self.covariance
             )
-            return np.log(self.weights) + logs, pulls
+            return log_weights + logs, pulls
         gaps = np.isnan(points)
         normalizers = ~gaps @ np.log(2 * np.pi * self.covariance)
         squares = [
             np.where(gaps, 0, points - mean) ** 2 @ (1 / self.covariance)
             for mean in self.means
         ]
-        return np.log(self.weights) - np.transpose(normalizers + squares) / 2, None
+        return log_weights - (normalizers + squares) / 2, None
 
 
 class Settings(NamedTuple):
@@ -168,37 +171,29 @@ def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
     """
     weights, means, covariance = density
     (n, d), prior_rows = points.shape, settings.prior_rows
+    prior = prior_rows * np.eye(d)
     history: list[float] = []
     while True:
         # E step.
         logs, pulls, inverse_sum = em_kernels.condition_full(points, means, covariance)
-        log_density, shares = _normalize(np.log(weights) + logs)
-        trace = np.trace(np.linalg.inv(covariance))
-        penalty = prior_rows * (np.linalg.slogdet(covariance)[1] + trace - d) / 2
+        logs += np.log(weights)[:, None]
+        log_density, precision = log_sum(logs), covariance.copy()
+        log_determinant = em_kernels.invert(precision, d)
+        penalty = prior_rows * (log_determinant + precision.trace() - d) / 2
         history.append(log_density.sum() - penalty)
         stalled = len(history) > 1 and history[-1] - history[-2] < settings.tol * n
         if stalled or len(history) > settings.max_iter:
             return np.array(history)
+        shares = np.exp(logs - log_density)
 
         # M step.
-        sizes = shares.sum(axis=0) + em_kernels.NO_SUPPORT
-        steps = np.einsum("ij,ijf->jf", shares, pulls) @ covariance / sizes[:, None]
-        pulls = (pulls * np.sqrt(shares)[:, :, None]).reshape(-1, d)
+        sizes = shares.sum(axis=1) + em_kernels.NO_SUPPORT
+        steps = (shares[:, None] @ pulls)[:, 0] @ covariance / sizes[:, None]
+        pulls *= np.sqrt(shares)[:, :, None]
+        pulls = pulls.reshape(-1, d)
         # The filled-in rows' scatter, plus the conditional covariance of the fills.
         scatter = covariance @ (pulls.T @ pulls - inverse_sum) @ covariance
-        scatter += n * covariance - (steps.T * sizes) @ steps
-        scatter = (scatter + scatter.T) / 2
+        scatter += n * covariance - (steps.T * sizes) @ steps + prior
         weights[:] = sizes / n
         means += steps
-        covariance[:] = (scatter + prior_rows * np.eye(d)) / (n + prior_rows)
-
-
-def _normalize(log_terms: Floats) -> tuple[Floats, Floats]:
-    """Return the log of each row's sum of terms, and each term's share of the sum.
-
-    These are SciPy's `logsumexp` and `softmax` in one pass; see the benchmark `copies`.
-    """
-    peak = log_terms.max(axis=1, keepdims=True)
-    terms = np.exp(log_terms - peak)
-    total = terms.sum(axis=1, keepdims=True)
-    return (peak + np.log(total))[:, 0], terms / total
+        covariance[:] = (scatter + scatter.T) / (2 * (n + prior_rows))

@@ -216,7 +216,7 @@ def best_run(
 
 
 @kernel(fastmath=REORDER)
-def _invert(matrix: Floats, size: int) -> float:
+def invert(matrix: Floats, size: int) -> float:
     """Invert the top-left block in place; return its log determinant.
 
     This is Gauss-Jordan elimination. A covariance's pivots are all positive, so no
@@ -248,11 +248,11 @@ def condition_full(
     zeros. Return the log density of each row under each mean, the pulls K (x - mean),
     and the sum of K over the rows. A row's expected value is mean + covariance @ pull.
 
-    `points` has shape (n, d), and the results (n, k), (n, k, d) and (d, d). A run of
+    `points` has shape (n, d), and the results (k, n), (k, n, d) and (d, d). A run of
     rows with the same missing values shares one K.
     """
     (n, d), k = points.shape, len(means)
-    log_densities, pulls = np.empty((n, k)), np.zeros((n, k, d))
+    log_densities, pulls = np.empty((k, n)), np.zeros((k, n, d))
     inverse, inverse_sum, gaps = np.empty((d, d)), np.zeros((d, d)), np.empty(d)
     observed = np.empty(d, np.intp)
     size, repeats, log_determinant = 0, 0, 0.0
@@ -266,7 +266,7 @@ def condition_full(
             for a in range(size):
                 for b in range(size):
                     inverse[a, b] = covariance[observed[a], observed[b]]
-            log_determinant = _invert(inverse, size)
+            log_determinant = invert(inverse, size)
         for j in range(k):
             for a in range(size):
                 gaps[a] = points[i, observed[a]] - means[j, observed[a]]
@@ -275,9 +275,9 @@ def condition_full(
                 pull = 0.0
                 for b in range(size):
                     pull += inverse[a, b] * gaps[b]
-                pulls[i, j, observed[a]] = pull
+                pulls[j, i, observed[a]] = pull
                 square += pull * gaps[a]
-            log_densities[i, j] = -(size * _LOG_TWO_PI + log_determinant + square) / 2
+            log_densities[j, i] = -(size * _LOG_TWO_PI + log_determinant + square) / 2
         repeats += 1
         last = i == n - 1
         for f in range(0 if last else d):

@@ -54,17 +54,17 @@ class MixtureModel(BinaryClassifier):
 
         # EM works on centered features of variance near 1; `rescaled` undoes that.
         points, spreads = (points - medians).compress(used, axis=1), spreads[used]
-        sizes = np.abs(points)
-        if (sizes > 1e140).any() or spreads.min(initial=1) < 1e-140:
+        if (np.abs(points) > 1e140).any() or spreads.min(initial=1) < 1e-140:
             raise ValueError(
                 "X must have features whose spread is 0 or from 1e-140 to 1e140."
             )
-        strays = _strays(sizes, spreads, settings.covariance_type)
+        strays = _strays(np.abs(points), spreads, settings.covariance_type)
         has_strays = strays.any()
         usual = np.where(strays, np.nan, points) if has_strays else points
         origin = known_means(usual)
         units = _units(usual - origin, labels, spreads, settings.covariance_type)
-        points, origin = (points - origin) / units, medians[used] + origin
+        points -= origin
+        points /= units
         log_units = np.bincount(labels, (points == points) @ np.log(units))
         densities, histories = [], []
         for label, name in enumerate(self.classes_):
@@ -84,7 +84,7 @@ class MixtureModel(BinaryClassifier):
                     "column or raise n_components."
                 )
                 warnings.warn(message, stacklevel=3)
-            densities.append(density.rescaled(origin, units))
+            densities.append(density.rescaled(medians[used] + origin, units))
             histories.append(history - log_units[label])
 
         self._used, self._medians, self._densities = used, medians, densities

@@ -22,10 +22,15 @@ def of_neighbors(X: Floats, signs: Floats, k: int, queries: Floats) -> Floats:
 
 
 @kernel
+def _work_space(X: Floats, m: int) -> Floats:
+    """Return room for `squares`. A fold's few queries get a narrow block."""
+    return np.empty((X.shape[1], min(_BLOCK, 16 * ((m + 15) // 16))))
+
+
+@kernel
 def _of_neighbors(X: Floats, signs: Floats, k: int | None, queries: Floats) -> Floats:
     samples, _, m = queries.shape
-    votes = np.empty((samples, m))
-    squares = np.empty((X.shape[1], _BLOCK))
+    votes, squares = np.empty((samples, m)), _work_space(X, m)
     for s in range(samples):
         for start in range(0, m, _BLOCK):
             _squared_distances(X[s], queries[s], start, squares)
@@ -38,8 +43,8 @@ def _of_neighbors(X: Floats, signs: Floats, k: int | None, queries: Floats) -> F
 def in_window(X: Floats, signs: Floats, radius: float, queries: Floats) -> Floats:
     """Sum the signs of the points within `radius`."""
     samples, _, m = queries.shape
-    votes = np.empty((samples, m))
-    squares, reach = np.empty((X.shape[1], _BLOCK)), np.full(_BLOCK, radius**2)
+    votes, squares = np.empty((samples, m)), _work_space(X, m)
+    reach = np.full(_BLOCK, radius**2)
     for s in range(samples):
         for start in range(0, m, _BLOCK):
             _squared_distances(X[s], queries[s], start, squares)
@@ -56,13 +61,12 @@ def by_gaussian(X: Floats, signs: Floats, h: float, queries: Floats) -> Floats:
     and keeps the weights of a distant query from all rounding to 0.
     """
     samples, _, m = queries.shape
-    votes = np.empty((samples, m))
-    squares = np.empty((X.shape[1], _BLOCK))
-    rate = min(1 / (h * h), 1e300)
+    votes, squares = np.empty((samples, m)), _work_space(X, m)
+    rate, width = min(1 / (h * h), 1e300), squares.shape[1]
     for s in range(samples):
         for start in range(0, m, _BLOCK):
             _squared_distances(X[s], queries[s], start, squares)
-            least, total = np.full(_BLOCK, np.inf), np.zeros(_BLOCK)
+            least, total = np.full(width, np.inf), np.zeros(width)
             for i in range(len(squares)):
                 for j in range(len(least)):
                     least[j] = min(least[j], squares[i, j])

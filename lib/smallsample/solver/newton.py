@@ -16,14 +16,20 @@ because numba compiles them several times sooner than array expressions.
 import math
 
 import numpy as np
+from numpy.polynomial.chebyshev import cheb2poly, chebinterpolate
+from scipy.special import erfcx
 
 from smallsample.core.checks import Floats
+from smallsample.core.exponential import decay
 from smallsample.core.jit import part
 from smallsample.core.linear import cholesky, combine, dot, gram, substitute
 from smallsample.solver.problem import Problem
 
 MAX_STEPS = 200
-_ROOT_2, _ROOT_2PI = math.sqrt(2), math.sqrt(2 * math.pi)
+_ROOT_2PI = math.sqrt(2 * math.pi)
+# Q(z) exp(z² / 2) / t as a polynomial in 2t - 1, where t = 5 / (5 + z), to 14 digits.
+_FIT = chebinterpolate(lambda u: erfcx(5 * (1 - u) / (1 + u) / 2**0.5) / (1 + u), 19)
+_SERIES = cheb2poly(_FIT)[::-1].copy()
 
 
 @part
@@ -75,25 +81,25 @@ def log_error(z: Floats, weights: Floats) -> float:
 
     This is the error formula a second time, because `core.error` gives 0 once every z
     passes 38, and because a compiled loop cannot call it. The benchmark `copies` shows
-    that it is faster too. A term with z² over 90 beyond the least is skipped: its Q is
-    under 1e-19 of the largest.
+    that it is faster too.
+
+    For z >= 0, Q(z) is exp(-z² / 2) times a smooth factor, which `_SERIES` gives. The
+    nearest center's exponential is taken out of the sum, so what is left stays in range.
     """
-    least = max(nearest(z, weights)[0], 0.0)
-    negligible = math.sqrt(least * least + 90)
-    total = 0.0
+    least, total = max(nearest(z, weights)[0], 0.0), 0.0
+    bells = np.empty((1, len(z)))
     for j in range(len(z)):
-        if weights[j] == 0 or z[j] > negligible:
-            continue
-        if least < 25:
-            total += weights[j] * (
-                1.0 if z[j] < -8.3 else math.erfc(z[j] / _ROOT_2) / 2
-            )
-        else:  # The asymptotic series of Q(z) exp(least² / 2), good to 13 digits.
-            r = 1 / (z[j] * z[j])
-            series = 1 - r * (1 - 3 * r * (1 - 5 * r * (1 - 7 * r * (1 - 9 * r))))
-            decay = math.exp((least - z[j]) * (least + z[j]) / 2)
-            total += weights[j] * decay * series / (z[j] * _ROOT_2PI)
-    return math.log(total) - (0.0 if least < 25 else least * least / 2)
+        bells[0, j] = abs((z[j] - least) * (z[j] + least)) / 2
+    decay(bells)
+    for j in range(len(z)):
+        t, odd, even = 5 / (5 + abs(z[j])), 0.0, 0.0
+        u = 2 * t - 1
+        for k in range(10):
+            odd = odd * (u * u) + _SERIES[2 * k]
+            even = even * (u * u) + _SERIES[2 * k + 1]
+        tail = bells[0, j] * t * (odd * u + even)
+        total += weights[j] * (tail if z[j] >= 0 else 1 - tail)
+    return math.log(total) - least * least / 2
 
 
 @part
@@ -120,15 +126,16 @@ def derivatives(
     d, m = centers.shape
 
     # The components that pull; index a runs over these, and j over all.
-    active, pulls = np.empty(m, np.int64), np.empty(m)
-    count = strongest = 0
-    closest = nearest(z, weights)[1]
+    active, bells = np.empty(m, np.int64), np.empty((1, m))
+    count, strongest, closest = 0, 0, nearest(z, weights)[1]
     for j in range(m):
-        if weights[j] > 0 and z[j] * z[j] <= closest * closest + 70:
-            active[count] = j
-            pulls[count] = weights[j] * math.exp(-z[j] * z[j] / 2 - value) / _ROOT_2PI
-            strongest = count if pulls[count] > pulls[strongest] else strongest
-            count += 1
+        active[count], bells[0, count] = j, max(z[j] * z[j] / 2 + value, -700.0)
+        count += (weights[j] > 0) & (z[j] * z[j] <= closest * closest + 70)
+    decay(bells)
+    pulls = bells[0]
+    for a in range(count):
+        pulls[a] *= weights[active[a]] / _ROOT_2PI
+        strongest = a if pulls[a] > pulls[strongest] else strongest
 
     # The pivot is the strongest one's center, dropped onto the plane.
     pivot = np.empty(d)
