@@ -6,6 +6,7 @@ it deals out pages. ``tests/site/test_internals.py`` guards what is set here ins
 
 import os
 import sys
+from contextlib import ExitStack
 from multiprocessing import parent_process
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from sphinx.util.display import status_iterator
 from sphinx_proof.domain import ProofDomain
 
 from booktools.compiling import compile_kernels
+from booktools.kernels import forked_kernels
 
 _SHORT_BUT_SLOW = {"real-tables"}
 
@@ -50,6 +52,9 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
     for pool in ("OMP", "OPENBLAS", "MKL"):
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
     if len(pages) > 5:  # Sphinx reads fewer in turn, so none would compile twice.
+        stack = ExitStack()
+        app.connect("build-finished", lambda *_: stack.close(), priority=100)
+        stack.enter_context(forked_kernels())
         compile_kernels()
 
 

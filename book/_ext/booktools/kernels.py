@@ -1,0 +1,98 @@
+"""Start each chapter's kernel as a fork of one process that has done the imports.
+
+A new kernel would spend about three seconds on imports and on loading machine code.
+Each chapter still gets a process of its own, in which no other chapter has run.
+
+Jupyter is given a kernel spec that runs `STAND_IN`. That hands its arguments to the
+server below, and lives exactly as long as the kernel which the server forks for it.
+"""
+
+import gc
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+STAND_IN = """
+import json, os, select, socket, sys
+parent, link = os.getppid(), socket.socket(socket.AF_UNIX)
+link.connect(sys.argv[1])
+link.sendall(json.dumps([os.getcwd(), dict(os.environ), sys.argv[2:]]).encode() + b"\\n")
+while os.getppid() == parent and not select.select([link], [], [], 1)[0]:
+    pass
+"""
+
+
+@contextmanager
+def forked_kernels() -> Iterator[None]:
+    """Fork the kernels that start in this block."""
+    with TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(address := f"{folder}/socket")  # Only its owner can enter there.
+        listener.listen()
+        argv = [sys.executable, "-ISc", STAND_IN, address, "-f", "{connection_file}"]
+        spec = dict(argv=argv, language="python", interrupt_mode="message")
+        Path(folder, "kernels/python3").mkdir(parents=True)
+        Path(folder, "kernels/python3/kernel.json").write_text(json.dumps(spec), "utf-8")
+        server = subprocess.Popen(
+            [sys.executable, "-m", __name__, str(listener.fileno())],
+            cwd=Path(__file__).parents[1],
+            pass_fds=[listener.fileno()],
+            start_new_session=True,  # Ctrl-C reaches it as the end of its parent.
+        )
+        listener.close()  # If the server dies, a kernel then fails and does not wait.
+        try:
+            with patch.dict(os.environ, JUPYTER_PATH=folder):
+                yield
+        finally:
+            server.kill()
+            server.wait()
+
+
+def serve(listener: socket.socket) -> None:
+    """Fork a kernel for each stand-in that calls, until the build has ended."""
+    parent, is_warm = os.getppid(), False
+    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+    import_module("matplotlib.pyplot")
+    import_module("ipykernel.kernelapp")
+    compiling = import_module("booktools.compiling")
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # No kernel is left as a zombie.
+    while os.getppid() == parent:
+        if not select.select([listener], [], [], 1)[0]:
+            continue
+        if not is_warm:  # The first call comes once the machine code is on disk.
+            compiling.call_estimators()
+            compiling.call_rules()
+            gc.freeze()
+            is_warm = True
+        with listener.accept()[0] as link:
+            if os.fork() == 0:
+                listener.close()
+                try:
+                    run_kernel(link)
+                finally:
+                    os._exit(0)
+
+
+def run_kernel(link: socket.socket) -> None:
+    """Become the kernel that Jupyter meant to start, and end if its stand-in does."""
+    folder, environment, arguments = json.loads(link.makefile("rb").readline())
+    os.setsid()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.chdir(folder)
+    os.environ.update(environment)
+    threading.Thread(target=lambda: link.recv(1) or os._exit(1), daemon=True).start()
+    import_module("ipykernel.kernelapp").launch_new_instance(arguments)
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])))
