@@ -46,7 +46,7 @@ def gram(rows: Floats, factors: Floats) -> Floats:
 
     This is Σ_j factors_j r_j r_jᵀ over the columns r_j, the form that the Hessian of a
     sum over m points takes. It is symmetric, so each pair of entries is summed once.
-    Four rows are done together, since reading a row costs more than multiplying by it.
+    Four rows meet two at a time, since reading a row costs more than multiplying by it.
     """
     size, m = rows.shape
     result, scaled = np.empty((size, size)), np.empty((4, m))
@@ -56,13 +56,18 @@ def gram(rows: Floats, factors: Floats) -> Floats:
             row = min(first + k, size - 1)
             for j in range(m):
                 scaled[k, j] = rows[row, j] * factors[j]
-        for i in range(end):
-            a = b = c = d = 0.0
+        for i in range(0, end, 2):
+            twin = min(i + 1, size - 1)
+            a = b = c = d = e = f = g = h = 0.0
             for j in range(m):
-                a, b = a + scaled[0, j] * rows[i, j], b + scaled[1, j] * rows[i, j]
-                c, d = c + scaled[2, j] * rows[i, j], d + scaled[3, j] * rows[i, j]
+                x, y = rows[i, j], rows[twin, j]
+                a, e = a + scaled[0, j] * x, e + scaled[0, j] * y
+                b, f = b + scaled[1, j] * x, f + scaled[1, j] * y
+                c, g = c + scaled[2, j] * x, g + scaled[2, j] * y
+                d, h = d + scaled[3, j] * x, h + scaled[3, j] * y
             for k in range(first, end):
                 result[k, i] = result[i, k] = (a, b, c, d)[k - first]
+                result[k, twin] = result[twin, k] = (e, f, g, h)[k - first]
     return result
 
 

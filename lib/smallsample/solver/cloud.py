@@ -14,8 +14,9 @@ def bulk(points: Floats) -> tuple[Floats, float, Floats]:
     """
     middle = (len(points) - 1) // 2
     center = points[0] + (points - points[0]).sum(axis=0) / len(points)
+    offsets = np.empty_like(points)
     for _ in range(20):
-        offsets = points - center
+        np.subtract(points, center, out=offsets)
         distances = row_lengths(offsets)
         radius = float(np.partition(distances, middle)[middle])
         near = distances <= 1.1 * radius
@@ -35,7 +36,7 @@ def span(points: Floats, radius: float) -> tuple[Floats, int]:
     """
     n, d = points.shape
     differences = points - points[0]
-    if n > d and 1e-100 < (size := np.abs(points).max()) < 1e100:
+    if n > d and 1e-100 < (size := max(points.max(), -points.min())) < 1e100:
         axes = np.eye(d)  # Most clouds plainly spread in every direction.
         surplus = differences.T @ differences - 1e-6 * n * size**2 * axes
         if lapack.dpotrf(surplus)[1] == 0:  # Only if it is positive definite.
