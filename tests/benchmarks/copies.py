@@ -11,15 +11,16 @@ from types import FunctionType, SimpleNamespace
 import numba
 import numpy as np
 from numba.extending import is_jitted
-from scipy.special import log_ndtr, logsumexp, softmax
+from scipy.special import log_ndtr, logsumexp
 from timing import side_by_side
 
 import smallsample as ss
 from smallsample.core import linear
 from smallsample.core.exponential import decay
+from smallsample.core.mixture import log_sum
 from smallsample.experiments import batch
 from smallsample.grids import census, model
-from smallsample.restricted import em, em_kernels
+from smallsample.restricted import em_kernels
 from smallsample.rules import descent, network_kernels, votes
 from smallsample.solver import newton
 
@@ -156,13 +157,13 @@ def exponentials():
         (single, numba.njit(fastmath=True, error_model="numpy")(double)),
         tolerance=1e-4,
     )
-    logs = rng.normal(size=(200, 3))
+    logs = rng.normal(size=(3, 200))
     yield row(
-        "em._normalize",
-        "SciPy's `logsumexp` and `softmax`",
-        "share 200 rows among 3 components",
-        lambda normalize: np.column_stack(normalize(logs)),
-        (em._normalize, lambda x: (logsumexp(x, axis=1), softmax(x, axis=1))),
+        "mixture.log_sum",
+        "SciPy's `logsumexp`",
+        "add 3 components' densities at 200 points",
+        lambda add: add(logs),
+        (log_sum, partial(logsumexp, axis=0)),
         calls=100,
     )
 
@@ -201,11 +202,11 @@ def linear_algebra():
     means, covariance = points[:3].copy(), np.cov(points.T)
     points[rng.random(points.shape) < 0.25] = np.nan
     yield row(
-        "em_kernels._invert",
+        "em_kernels.invert",
         "LAPACK",
         "an E step on 200 × 13 with missing values",
         lambda code: code.condition_full(points, means, covariance)[0],
-        (em_kernels, rebuilt(em_kernels, _invert=invert_by_lapack)),
+        (em_kernels, rebuilt(em_kernels, invert=invert_by_lapack)),
         calls=10,
     )
 

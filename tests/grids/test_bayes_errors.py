@@ -117,3 +117,10 @@ def test_bad_grids_are_refused(grids):
 def test_bad_sigma_is_refused(sigma):
     with pytest.raises(ValueError, match="sigma must"):
         ss.grids.bayes_errors([[0, 1]], sigma)
+
+
+def test_repeated_grids_keep_their_places():
+    grids = ss.grids.sample_uniform((3, 3), 2, 60, random_state=0)
+    assert len(np.unique(grids, axis=0)) < len(grids)
+    errors = ss.grids.bayes_errors(grids, 1 / 6)
+    assert errors == pytest.approx(one_by_one(grids, 1 / 6), abs=2e-4)

@@ -2,7 +2,11 @@
 
 import re
 
+import psutil
+import pytest
 from bs4 import BeautifulSoup
+
+from booktools.parallel import can_fork
 
 DATA_PAGE = """\
 # Data
@@ -87,16 +91,49 @@ def test_a_failing_cell_fails_a_plain_build(new_book):
     assert "ZeroDivisionError" in result.stdout
 
 
-def test_a_failure_shows_its_cause_when_pages_run_side_by_side(new_book):
+def side_by_side(new_book, **cells):
+    """A book with enough pages to be read in parallel, and a chapter for each cell."""
     plain = {f"page{number}": "# Page\n" for number in range(6)}
-    book = new_book(**plain, last="# Page\n\n```{code-cell}\n1 / 0\n```\n")
+    chapters = {k: f"# Page\n\n```{{code-cell}}\n{v}\n```\n" for k, v in cells.items()}
+    book = new_book(**plain, **chapters)
     # The trial run of the kernels would cost a minute, and nothing here needs them.
     (book.folder / "book/_ext/booktools/compiling.py").write_text(
-        "def compile_kernels(): ...", encoding="utf-8"
+        "def compile_kernels(): ...\ndef load_kernels(): ...", encoding="utf-8"
     )
-    result = book.build()
+    return book
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [("1 / 0", "ZeroDivisionError"), ("import os\nos._exit(1)", "Kernel died")],
+)
+def test_a_failure_shows_its_cause_when_pages_run_side_by_side(new_book, code, cause):
+    result = side_by_side(new_book, last=code).build()
     assert result.returncode != 0
-    assert "ZeroDivisionError" in result.stdout
+    assert cause in result.stdout
+
+
+def test_chapters_side_by_side_share_no_state_and_leave_no_process(new_book):
+    code = (
+        "import os, subprocess, sys\n"
+        "before, sys.mark = hasattr(sys, 'mark'), True\n"
+        "sleep = [sys.executable, '-c', 'import time; time.sleep(99)']\n"
+        "child = subprocess.Popen(sleep)\n"
+        "print('seen', before, os.getpid(), os.getppid(), child.pid, os.getcwd())"
+    )
+    book = side_by_side(new_book, a=code, b=code, c=code)
+    result = book.build()
+    assert result.returncode == 0, result.stdout
+    pages = [book.read(f"book/{name}.html") for name in "abc"]
+    lines = [re.search(r"seen (\w+) (\d+) (\d+) (\d+) (\S+)", p) for p in pages]
+    marked, kernels, parents, children, folders = zip(*(m.groups() for m in lines))
+    assert set(marked) == {"False"}
+    assert len(set(kernels)) == len(set(folders)) == 3
+    if can_fork():
+        assert len(set(parents)) == 1
+        pids = set(map(int, kernels + parents + children))
+        left = [p for p in psutil.process_iter(["status"]) if p.pid in pids]
+        assert all(p.info["status"] == psutil.STATUS_ZOMBIE for p in left)
 
 
 def test_flaws_fail_a_strict_build_every_time(new_book):

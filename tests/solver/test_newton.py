@@ -21,6 +21,19 @@ def test_log_error_matches_arbitrary_precision(least):
     )
 
 
+def test_the_series_for_one_tail_is_right_to_14_digits_everywhere():
+    for z in [*np.linspace(-10, 40, 401), *np.geomspace(40, 1e9, 30)]:
+        with mpmath.workdps(50):
+            exact = float(mpmath.log(mpmath.ncdf(-z)))
+        found = newton.log_error(np.array([z]), np.ones(1))
+        assert found == pytest.approx(exact, rel=1e-14, abs=1e-14)
+
+
+def test_a_component_without_weight_adds_nothing_wherever_it_lies():
+    z, weights = np.array([50, -1e30, 0, 49, np.inf]), np.array([1.0, 0, 0, 0, 0])
+    assert newton.log_error(z, weights) == newton.log_error(z[:1], weights[:1])
+
+
 @pytest.mark.parametrize("full", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_derivatives_match_finite_differences(seed, full):

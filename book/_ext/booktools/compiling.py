@@ -41,5 +41,11 @@ def call_rules() -> None:
     ss.chi_errors(rules, chi=1, repeats=2)
 
 
+def load_kernels() -> None:
+    """Bring the common kernels' machine code from the cache into this process."""
+    call_estimators()
+    call_rules()
+
+
 if __name__ == "__main__":
     {"estimators": call_estimators, "rules": call_rules}[sys.argv[1]]()

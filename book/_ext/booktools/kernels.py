@@ -16,6 +16,7 @@ import socket
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -23,11 +24,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-STAND_IN = """
-import json, os, select, socket, sys
+# Jupyter interrupts a kernel before it shuts it down, and that ends this at once.
+STAND_IN = r"""
+import json, os, select, signal, socket, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
 parent, link = os.getppid(), socket.socket(socket.AF_UNIX)
 link.connect(sys.argv[1])
-link.sendall(json.dumps([os.getcwd(), dict(os.environ), sys.argv[2:]]).encode() + b"\\n")
+link.sendall(json.dumps([os.getcwd(), dict(os.environ), sys.argv[2:]]).encode() + b"\n")
 while os.getppid() == parent and not select.select([link], [], [], 1)[0]:
     pass
 """
@@ -40,9 +43,9 @@ def forked_kernels() -> Iterator[None]:
         listener.bind(address := f"{folder}/socket")  # Only its owner can enter there.
         listener.listen()
         argv = [sys.executable, "-ISc", STAND_IN, address, "-f", "{connection_file}"]
-        spec = dict(argv=argv, language="python", interrupt_mode="message")
-        Path(folder, "kernels/python3").mkdir(parents=True)
-        Path(folder, "kernels/python3/kernel.json").write_text(json.dumps(spec), "utf-8")
+        spec = Path(folder, "kernels/python3/kernel.json")
+        spec.parent.mkdir(parents=True)
+        spec.write_text(json.dumps({"argv": argv, "language": "python"}), "utf-8")
         server = subprocess.Popen(
             [sys.executable, "-m", __name__, str(listener.fileno())],
             cwd=Path(__file__).parents[1],
@@ -70,8 +73,7 @@ def serve(listener: socket.socket) -> None:
         if not select.select([listener], [], [], 1)[0]:
             continue
         if not is_warm:  # The first call comes once the machine code is on disk.
-            compiling.call_estimators()
-            compiling.call_rules()
+            compiling.load_kernels()
             gc.freeze()
             is_warm = True
         with listener.accept()[0] as link:
@@ -79,6 +81,8 @@ def serve(listener: socket.socket) -> None:
                 listener.close()
                 try:
                     run_kernel(link)
+                except Exception:
+                    traceback.print_exc()
                 finally:
                     os._exit(0)
 
@@ -90,7 +94,12 @@ def run_kernel(link: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.chdir(folder)
     os.environ.update(environment)
-    threading.Thread(target=lambda: link.recv(1) or os._exit(1), daemon=True).start()
+
+    def end_with_stand_in() -> None:
+        link.recv(1)
+        os.killpg(0, signal.SIGKILL)  # With any process that the chapter started.
+
+    threading.Thread(target=end_with_stand_in, daemon=True).start()
     import_module("ipykernel.kernelapp").launch_new_instance(arguments)
 
 

@@ -53,7 +53,8 @@ def read_in_parallel(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> No
         os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
     if len(pages) > 5:  # Sphinx reads fewer in turn, so none would compile twice.
         stack = ExitStack()
-        app.connect("build-finished", lambda *_: stack.close(), priority=100)
+        for event in ("env-updated", "build-finished"):  # The second, after a failure.
+            app.connect(event, lambda *_: stack.close(), priority=100)
         stack.enter_context(forked_kernels())
         compile_kernels()
 

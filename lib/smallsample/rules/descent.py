@@ -112,8 +112,11 @@ def _descent_for(d: int, lanes: int) -> Any:
                         z = weights[at + d, s]
                         for k in range(d):
                             z += weights[at + k, s] * points[i, k, s]
-                        units[u, s] = unit = _sigmoid(z)
-                        miss[s] += weights[at + d + 1, s] * unit
+                        units[u, s] = z
+                for u in range(hidden):  # A short loop lets more lanes overlap.
+                    for s in range(lanes):
+                        units[u, s] = unit = _sigmoid(units[u, s])
+                        miss[s] += weights[u * (d + 2) + d + 1, s] * unit
                 for s in range(lanes):
                     gradient[p - 1, s] += miss[s]
                 for u in range(hidden):

@@ -49,15 +49,19 @@ def _forward(weights: Floats, inputs: Floats, units: Floats, output: Floats) -> 
     output[:] = weights[-1]
     for u in range(len(units)):
         at = u * (d + 2)
-        bias, height = weights[at + d], weights[at + d + 1]
+        bias = weights[at + d]
         for i in range(n):
             units[u, i] = bias
         for k in range(d):
             weight = weights[at + k]
             for i in range(n):
                 units[u, i] += weight * inputs[k, i]
+    flat = units.reshape(-1)  # One long loop runs faster than several short ones.
+    for j in range(len(flat)):
+        flat[j] = 1 - 2 / (1 + _exp(2 * flat[j]))  # tanh
+    for u in range(len(units)):
+        height = weights[u * (d + 2) + d + 1]
         for i in range(n):
-            units[u, i] = 1 - 2 / (1 + _exp(2 * units[u, i]))  # tanh
             output[i] += height * units[u, i]
 
 

@@ -27,9 +27,9 @@ from smallsample.solver.problem import Problem
 
 MAX_STEPS = 200
 _ROOT_2PI = math.sqrt(2 * math.pi)
-# Q(z) exp(z² / 2) / t as a polynomial in 2t - 1, where t = 5 / (5 + z), to 14 digits.
+# `_slow_factor` / t, as a polynomial in u = 2t - 1. SciPy's erfcx gives its values.
 _FIT = chebinterpolate(lambda u: erfcx(5 * (1 - u) / (1 + u) / 2**0.5) / (1 + u), 19)
-_SERIES = cheb2poly(_FIT)[::-1].copy()
+_SERIES = cheb2poly(_FIT)
 
 
 @part
@@ -76,15 +76,26 @@ def nearest(z: Floats, weights: Floats) -> tuple[float, float]:
 
 
 @part
+def _slow_factor(z: float) -> float:
+    """Return Q(z) exp(z² / 2) for z >= 0, to 14 digits, with nothing to call.
+
+    It falls from 1/2 only as 1 / z, so it is nearly a polynomial in t = 5 / (5 + z).
+    """
+    t, even, odd = 5 / (5 + z), 0.0, 0.0
+    u = 2 * t - 1
+    for k in range(18, -1, -2):  # Two short sums, which run side by side.
+        even, odd = even * (u * u) + _SERIES[k], odd * (u * u) + _SERIES[k + 1]
+    return t * (even + u * odd)
+
+
+@part
 def log_error(z: Floats, weights: Floats) -> float:
     """Return log Σ_j π_j Q(z_j), even where the sum itself would underflow.
 
-    This is the error formula a second time, because `core.error` gives 0 once every z
-    passes 38, and because a compiled loop cannot call it. The benchmark `copies` shows
-    that it is faster too.
-
-    For z >= 0, Q(z) is exp(-z² / 2) times a smooth factor, which `_SERIES` gives. The
-    nearest center's exponential is taken out of the sum, so what is left stays in range.
+    Q(z) is exp(-z² / 2) times `_slow_factor`, and Q(-z) = 1 - Q(z). If no center is on
+    the wrong side, the nearest one's exponential is taken out, and the sum stays in
+    range. `core.error` has the formula too, but gives 0 once every z passes 38, and a
+    compiled loop cannot call it. The benchmark `copies` shows that this is faster too.
     """
     least, total = max(nearest(z, weights)[0], 0.0), 0.0
     bells = np.empty((1, len(z)))
@@ -92,12 +103,7 @@ def log_error(z: Floats, weights: Floats) -> float:
         bells[0, j] = abs((z[j] - least) * (z[j] + least)) / 2
     decay(bells)
     for j in range(len(z)):
-        t, odd, even = 5 / (5 + abs(z[j])), 0.0, 0.0
-        u = 2 * t - 1
-        for k in range(10):
-            odd = odd * (u * u) + _SERIES[2 * k]
-            even = even * (u * u) + _SERIES[2 * k + 1]
-        tail = bells[0, j] * t * (odd * u + even)
+        tail = bells[0, j] * _slow_factor(abs(z[j]))
         total += weights[j] * (tail if z[j] >= 0 else 1 - tail)
     return math.log(total) - least * least / 2
 
