@@ -35,7 +35,7 @@ import booktools.parallel, booktools.progress
 
 booktools.parallel.compile_kernels = lambda: None
 booktools.progress.is_chapter = lambda source: source.stem != "page0"
-extensions = ["sphinx_external_toc"]
+extensions = ["sphinx_external_toc", "sphinx_exercise"]
 extensions += ["booktools.parallel", "booktools.progress", "booktools.freshness"]
 
 def note(app, doctree):
@@ -88,6 +88,16 @@ def test_each_page_is_read_by_a_process_of_its_own(tmp_path):
     pages["page5"] = ":prf:ref:`far`"
     assert len(set(build(tmp_path, **pages).values())) == 6
     assert "page1.html#far" in (tmp_path / "out/page5.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux reads in parallel")
+def test_exercises_reach_the_site_though_a_reader_returns_only_its_own(tmp_path):
+    """`env.sphinx_exercise_registry`."""
+    exercise = ".. exercise::\n   :label: task{}\n\n   Why?\n\n:ref:`task{}`"
+    build(tmp_path, **{f"page{i}": exercise.format(i, (i + 1) % 6) for i in range(6)})
+    for i in range(6):
+        page = (tmp_path / f"out/page{i - 1 if i else 5}.html").read_text("utf-8")
+        assert f"page{i}.html#task{i}" in page
 
 
 @pytest.mark.parametrize("count", [3, 7], ids=["in turn", "side by side"])
