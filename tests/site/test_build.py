@@ -124,6 +124,7 @@ def test_chapters_side_by_side_share_no_state_and_leave_no_process(new_book):
     book = side_by_side(new_book, a=code, b=code, c=code)
     result = book.build()
     assert result.returncode == 0, result.stdout
+    assert "Ctrl-C will not work" not in result.stdout
     pages = [book.read(f"book/{name}.html") for name in "abc"]
     lines = [re.search(r"seen (\w+) (\d+) (\d+) (\d+) (\S+)", p) for p in pages]
     marked, kernels, parents, children, folders = zip(*(m.groups() for m in lines))

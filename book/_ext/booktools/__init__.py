@@ -1,5 +1,6 @@
 """The book's Sphinx extension. Each module does one job and has its own ``setup``."""
 
+import atexit
 import gc
 import os
 from importlib import import_module
@@ -41,6 +42,7 @@ def prepare_the_kernels() -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     # Pages are trees of many small objects, which the collector would keep rescanning.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Freeing them one by one at the end takes seconds.
     prepare_the_kernels()
     for module in MODULES:
         app.setup_extension(f"{__name__}.{module}")

@@ -31,13 +31,13 @@ def call_estimators() -> None:
     X, y = ss.grid_model([[0, 1], [1, 0]], sigma=0.2).sample(40, random_state=0)
     ss.ParzenHyperplane(random_state=0).fit(X, y)
     ss.ParzenPolynomial(random_state=0).fit(X, y)
+    ss.grids.sample_traces((3, 3), 4, 1, random_state=0)
 
 
 def call_rules() -> None:
     names = set(ss.rules.__all__) - {"Rule", "Tuned"}
     rules = {name: getattr(ss.rules, name)() for name in names}
     rules["spherical"] = ss.MixtureBayes()
-    rules["full"] = ss.MixtureBayes(covariance_type="full")
     ss.chi_errors(rules, chi=1, repeats=2)
 
 

@@ -24,6 +24,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+PRELOADED = (
+    "ipykernel.kernelapp",
+    "matplotlib.backends.backend_svg",
+    "pandas.io.formats.html",
+    "smallsample.claims",
+    "smallsample.plots.movable",
+)
 # Jupyter interrupts a kernel before it shuts it down, and that ends this at once.
 STAND_IN = r"""
 import json, os, select, signal, socket, sys
@@ -65,8 +72,8 @@ def serve(listener: socket.socket) -> None:
     """Fork a kernel for each stand-in that calls, until the build has ended."""
     parent, is_warm = os.getppid(), False
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-    import_module("matplotlib.pyplot")
-    import_module("ipykernel.kernelapp")
+    for name in PRELOADED:
+        import_module(name)
     compiling = import_module("booktools.compiling")
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # No kernel is left as a zombie.
     while os.getppid() == parent:
@@ -100,7 +107,9 @@ def run_kernel(link: socket.socket) -> None:
         os.killpg(0, signal.SIGKILL)  # With any process that the chapter started.
 
     threading.Thread(target=end_with_stand_in, daemon=True).start()
-    import_module("ipykernel.kernelapp").launch_new_instance(arguments)
+    # With no parent, it would print advice for a kernel that was started by hand.
+    launch = import_module("ipykernel.kernelapp").launch_new_instance
+    launch(arguments, parent_handle=os.getppid())
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def draw(figure: Figure, path: Path, options: dict[str, str], covered: bool) -> 
             raise DeckError("a size is a width and a height, in inches") from None
     # Fix the layout first, so that nothing moves when the data appears.
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)  # With "none", saving would draw it once more.
     frame = figure.get_tightbbox().padded(0.05)
     if covered:
         labels = {label.strip() for label in options.get("keep", "").split(";")}
