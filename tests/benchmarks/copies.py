@@ -202,11 +202,11 @@ def linear_algebra():
     means, covariance = points[:3].copy(), np.cov(points.T)
     points[rng.random(points.shape) < 0.25] = np.nan
     yield row(
-        "em_kernels.invert",
+        "em_kernels._invert",
         "LAPACK",
         "an E step on 200 × 13 with missing values",
         lambda code: code.condition_full(points, means, covariance)[0],
-        (em_kernels, rebuilt(em_kernels, invert=invert_by_lapack)),
+        (em_kernels, rebuilt(em_kernels, _invert=invert_by_lapack)),
         calls=10,
     )
 

@@ -13,6 +13,7 @@ def from_a_reordering_kernel(values):
 @pytest.mark.parametrize("function", [from_a_reordering_kernel, decay])
 def test_it_agrees_with_numpy_to_full_precision(function):
     x = np.array([np.geomspace(1e-20, 707.9, 20_001), np.linspace(0, 707.9, 20_001)])
+    x = np.vstack([x, np.linspace(-700, 0, 20_001)])
     expected = np.exp(-x)
     function(x)
     np.testing.assert_allclose(x, expected, rtol=1e-15)

@@ -22,7 +22,7 @@ _TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 # The flags are explicit since a caller's "reassoc" would cancel _ROUNDER out.
 @kernel(fastmath={"contract"})
 def decay(values: Floats) -> None:
-    """Replace each x >= 0 of a matrix by exp(-x), right to 1e-15, or 0 from 708 on.
+    """Replace each x >= -700 of a matrix by exp(-x), to 1e-15, or 0 from 708 on.
 
     Since |r| < 0.35, the series' first omitted term, r**13 / 13!, is under 2e-16. Past
     708, 2**m would be too small for a float's exponent.

@@ -18,6 +18,7 @@ d features and k components. The loops are in `em_kernels`.
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.special import softmax
 
 from smallsample.core.checks import Floats
@@ -167,7 +168,7 @@ def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
     the filled row under component j is μ_j + Σ pull, and its missing values keep the
     covariance Σ - Σ K Σ. The M step takes the weighted mean and scatter of the filled
     rows, and adds that leftover. Return the objective at the start and after each
-    iteration.
+    iteration. It ends at -inf if rounding leaves Σ no longer positive definite.
     """
     weights, means, covariance = density
     (n, d), prior_rows = points.shape, settings.prior_rows
@@ -177,9 +178,11 @@ def _climb_full(points: Floats, density: Density, settings: Settings) -> Floats:
         # E step.
         logs, pulls, inverse_sum = em_kernels.condition_full(points, means, covariance)
         logs += np.log(weights)[:, None]
-        log_density, precision = log_sum(logs), covariance.copy()
-        log_determinant = em_kernels.invert(precision, d)
-        penalty = prior_rows * (log_determinant + precision.trace() - d) / 2
+        root, failed = lapack.dpotrf(covariance)
+        if failed or np.isnan(logs).any():
+            return np.array([0, -np.inf])  # Any other run is better.
+        log_density, trace = log_sum(logs), np.square(lapack.dtrtri(root)[0]).sum()
+        penalty = prior_rows * (2 * np.log(root.diagonal()).sum() + trace - d) / 2
         history.append(log_density.sum() - penalty)
         stalled = len(history) > 1 and history[-1] - history[-2] < settings.tol * n
         if stalled or len(history) > settings.max_iter:

@@ -216,7 +216,7 @@ def best_run(
 
 
 @kernel(fastmath=REORDER)
-def invert(matrix: Floats, size: int) -> float:
+def _invert(matrix: Floats, size: int) -> float:
     """Invert the top-left block in place; return its log determinant.
 
     This is Gauss-Jordan elimination. A covariance's pivots are all positive, so no
@@ -266,7 +266,7 @@ def condition_full(
             for a in range(size):
                 for b in range(size):
                     inverse[a, b] = covariance[observed[a], observed[b]]
-            log_determinant = invert(inverse, size)
+            log_determinant = _invert(inverse, size)
         for j in range(k):
             for a in range(size):
                 gaps[a] = points[i, observed[a]] - means[j, observed[a]]

@@ -71,6 +71,13 @@ class MixtureModel(BinaryClassifier):
             own = labels == label
             rows = points.compress(own, axis=0)
             density, history, converged = em.fit_density(rows, draws, settings)
+            if history[-1] == -np.inf:
+                column = np.flatnonzero(used)[np.nanargmax(abs(rows)) % len(units)]
+                raise ValueError(
+                    f"Column {column} of X has values so far out that rounding ruins "
+                    f"the full covariance of class {name}. If they are errors or "
+                    "codes, replace them by NaN; if not, transform the column."
+                )
             if not converged:
                 message = (
                     f"EM did not converge for class {name}; raise max_iter or tol."
